@@ -1,0 +1,22 @@
+project:
+  type: website
+
+format:
+  html:
+    theme: default
+    mainfont: "system-ui, -apple-system, 'Segoe UI', Roboto, sans-serif"
+    css: styles.css
+    toc: true
+    html-math-method: mathml
+  commonmark: default
+
+website:
+  search: true
+  page-navigation: true
+  navbar:
+    background: primary
+  sidebar:
+    style: floating
+    collapse-level: 1
+
+metadata-files: [nbdev.yml, sidebar.yml]

@@ -1,0 +1,41 @@
+import os
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import lattice_nb as ln
+from lattice_nb.evaluation.datasets import is_available
+
+DISTILBERT = "distilbert/distilbert-base-uncased"
+DISTILGPT2 = "distilbert/distilgpt2"
+BERT = "google-bert/bert-base-uncased"
+
+
+def context_of(table):
+    table = np.asarray(table, dtype=bool)
+    return ln.Context([f"g{i}" for i in range(table.shape[0])], [f"m{j}" for j in range(table.shape[1])], table)
+
+
+def need_dataset(name):
+    if not is_available(name):
+        pytest.skip(f"{name} is not on this machine: set LATTICE_NB_DATA to a folder with its files")
+
+
+@pytest.fixture(scope="session")
+def test_data():
+    folder = os.environ.get("LATTICE_NB_TEST_DATA")
+    if not folder or not Path(folder).is_dir():
+        pytest.skip("set LATTICE_NB_TEST_DATA to the folder of public test tables")
+    return Path(folder)
+
+
+@pytest.fixture
+def fresh_cache(tmp_path, monkeypatch):
+    monkeypatch.setenv("LATTICE_NB_CACHE", str(tmp_path / "cache"))
+    return tmp_path / "cache"
+
+
+@pytest.fixture(scope="session")
+def distilbert():
+    return ln.load_model(DISTILBERT)
