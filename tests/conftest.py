@@ -1,4 +1,6 @@
 import os
+import subprocess
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -15,6 +17,12 @@ BERT = "google-bert/bert-base-uncased"
 def context_of(table):
     table = np.asarray(table, dtype=bool)
     return ln.Context([f"g{i}" for i in range(table.shape[0])], [f"m{j}" for j in range(table.shape[1])], table)
+
+
+def run_python(script, *arguments):
+    result = subprocess.run([sys.executable, "-c", script, *map(str, arguments)], capture_output=True, text=True)
+    assert result.returncode == 0, result.stderr
+    return result.stdout
 
 
 def need_dataset(name):

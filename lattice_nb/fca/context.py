@@ -54,7 +54,7 @@ class Concept:
     def __hash__(self) -> int:
         return hash((frozenset(self.extent), frozenset(self.intent)))
 
-# %% ../../nbs/fca/01_context.ipynb #a6a2d5e9
+# %% ../../nbs/fca/01_context.ipynb #c44a50ab
 MARKS = dict.fromkeys(["x", "×", "1", "1.0", "1,0", "1.00", "1,00", "true", "t", "yes", "y", "✓", "✔", "✔️", "✅"], True)
 MARKS |= dict.fromkeys(["", ".", "-", "–", "0", "0.0", "0,0", "0.00", "0,00", "false", "f", "no", "n"], False)
 MARKS |= {"wahr": True, "falsch": False, "vrai": True, "faux": False, "verdadero": True, "falso": False}
@@ -102,7 +102,7 @@ def positions(names: Iterable[str] | str, among: Names, kind: str) -> list[int]:
     return [place[name] for name in names]
 
 
-def chosen(names: Names, mask: Mask) -> Names:
+def chosen(names: Names, mask: ArrayLike) -> Names:
     "The `names` at which `mask` is true."
     return tuple(names[i] for i in np.flatnonzero(mask))
 

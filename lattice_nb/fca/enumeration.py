@@ -4,7 +4,8 @@
 
 # %% auto #0
 __all__ = ['MAX_CONCEPTS', 'MAX_EDGES', 'MAX_IMPLICATIONS', 'plain_extents', 'plain_intent', 'plain_edges', 'plain_extent',
-           'Packed', 'arrange', 'support_for', 'refusal', 'check_support', 'enumerate_concepts', 'cover_edges']
+           'Packed', 'arrange', 'support_for', 'manageable_support', 'refusal', 'check_support', 'enumerate_concepts',
+           'cover_edges']
 
 # %% ../../nbs/fca/05_enumeration.ipynb #636ef9a3
 from bisect import bisect_left
@@ -87,7 +88,7 @@ def _intents(columns: Words, n: int, min_support: int, most: int) -> tuple[Words
     keys, sizes = watched(in_close, columns, n, min_support, most, unit="concepts")
     return (keys, sizes) if len(keys) <= most else None
 
-# %% ../../nbs/fca/05_enumeration.ipynb #60d706bb
+# %% ../../nbs/fca/05_enumeration.ipynb #208bba83
 MAX_CONCEPTS, MAX_EDGES, MAX_IMPLICATIONS = 2_000_000, 20_000_000, 200_000
 
 
@@ -95,6 +96,12 @@ def support_for(table: Mask, most: int) -> int:
     "The smallest minimum support that leaves at most `most` concepts."
     columns, n = arrange(table)[0], len(table)
     return bisect_left(range(n), True, key=lambda support: _intents(columns, n, support, most) is not None)
+
+
+def manageable_support(table: Mask, most: int) -> int:
+    "0 if the whole lattice has at most `most` concepts, and otherwise the support that cuts it to that."
+    side = table.T if table.shape[1] > table.shape[0] else table
+    return 0 if _intents(arrange(side)[0], len(side), 0, most) is not None else support_for(table, most)
 
 
 def refusal(table: Mask, what: str, limit: int, comfortable: int) -> LimitError:

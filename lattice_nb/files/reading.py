@@ -84,7 +84,7 @@ def read_json(path: PathLike) -> Any:
     except (json.JSONDecodeError, RecursionError) as error:
         raise InputError(f"{path} is not valid JSON: {error}.") from error
 
-# %% ../../nbs/files/03_reading.ipynb #2728a1b3
+# %% ../../nbs/files/03_reading.ipynb #d962054f
 class Row(NamedTuple):
     "The cells of one row, and the line on which it ends."
 
@@ -101,6 +101,8 @@ def _separator(text: str) -> str:
             return 0, 0
         return widths.total(), max(widths.values(), default=0)
 
+    if ours := re.match(r"object(?:([,\t])|\r)", text):  # how our own tables begin
+        return ours[1] or ","
     best = max("\t;,|", key=merit)
     return best if merit(best)[0] else ","
 
@@ -163,14 +165,14 @@ def read_rows(path: PathLike, sheet: str | None = None) -> list[Row]:
     used = sorted({column for row in rows for column, cell in enumerate(row.cells) if cell})
     return [Row(line, [cells[c] if c < len(cells) else "" for c in used]) for line, cells in rows]
 
-# %% ../../nbs/files/03_reading.ipynb #dee0f8db
+# %% ../../nbs/files/03_reading.ipynb #80522b2d
 def _list_entry(line: str) -> str:
     line = tidy(line).strip(",;\t ")  # the empty columns of a spreadsheet
     quoted = re.fullmatch(r'"((?:[^"]|"")*)"', line)
     return unguard(quoted[1].replace('""', '"') if quoted else line)
 
 
-def read_list(path: PathLike) -> list[str]:
+def read_list(path: PathLike, sheet: str | None = None) -> list[str]:
     "The distinct entries of a one-column file, in order."
     suffix = Path(path).suffix.lower()
     if suffix == ".json":
@@ -179,7 +181,7 @@ def read_list(path: PathLike) -> list[str]:
             raise InputError(f'{path} should hold a JSON array of strings, such as ["duck", "eagle"].')
         entries = [tidy(entry) for entry in entries]
     elif suffix in (".xlsx", ".xlsm", ".csv", ".tsv") and tidy(read_bytes(path).decode("latin-1")):
-        rows = read_rows(path)
+        rows = read_rows(path, sheet)
         for row in rows:
             if sum(map(bool, row.cells)) > 1:
                 raise InputError(

@@ -68,7 +68,7 @@ def _even_batches(prompts: Sequence[Prompt], size: int, tokens: int) -> Iterator
         count = -(-len(same) // max(1, min(size, tokens // length)))
         yield from (same[i::count] for i in range(count))
 
-# %% ../../nbs/models/04_running.ipynb #6cacd6d1
+# %% ../../nbs/models/04_running.ipynb #ef2759d1
 class Runner:
     "Runs batches on one model, by the quickest way that gives the plain numbers."
 
@@ -117,7 +117,9 @@ class Runner:
         rows = self._tensor([i * ids.shape[1] + place for i, prompt in enumerate(batch) for place in prompt.places])
         if self.shortcut:
             states = self.shortcut.states(rows, input_ids=ids)
-            normaliser = torch.cat([self.shortcut.decoder(part).float().logsumexp(-1) for part in states.split(128)])
+            normaliser = torch.cat(
+                [self.shortcut.decoder(part).float().logsumexp(-1) for part in torch.split(states, 128)]
+            )
             readout = torch.cat([states.float(), normaliser[:, None]], dim=1)
         else:
             logits = self.network(input_ids=ids).logits[:, : ids.shape[1]]

@@ -134,7 +134,7 @@ def _curve(route: Sequence[Point]) -> Curve:
         points += [(x0, y0 + (y1 - y0) * 0.35), (x1, y1 - (y1 - y0) * 0.35), (x1, y1)]
     return Curve(points, [Curve.MOVETO] + [Curve.CURVE4] * (len(points) - 1))
 
-# %% ../../nbs/views/03_diagram.ipynb #b680bd51
+# %% ../../nbs/views/03_diagram.ipynb #a8393e5f
 def draw(
     lattice: Lattice,
     labels: str = "reduced",  # or "full", or "counts" for attributes and sizes alone
@@ -156,6 +156,8 @@ def draw(
         notes.append("The empty bottom concept is left out.")
     elif hidden:
         notes.append(f"The {len(shown)} most stable of {len(lattice):,} concepts; {hidden:,} are left out.")
+    if not lattice.complete:
+        notes.append(f"Drawn from a part of the lattice (support {lattice.support.min():,} or more).")
     sure = np.asarray(confidence(shown)) if confidence else None
     boxes = []
     for i, (concept, own) in enumerate(zip(shown, own_labels(shown))):

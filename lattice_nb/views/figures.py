@@ -22,7 +22,7 @@ from matplotlib.figure import Figure
 from ..files.errors import check_choice, some, warn
 from ..files.writing import PathLike, write_file
 
-# %% ../../nbs/views/02_figures.ipynb #615caa17
+# %% ../../nbs/views/02_figures.ipynb #de4c26de
 BLUE, ORANGE, GREEN, PURPLE, VERMILION = "#0072B2", "#E69F00", "#009E73", "#CC79A7", "#D55E00"
 FONT = "DejaVu Sans"
 
@@ -54,7 +54,7 @@ def plain_text(labels: Iterable[str] = ()) -> Iterator[None]:
 @cache
 def _advance(character: str, bold: bool) -> float:
     font = font_manager.get_font(
-        font_manager.findfont(font_manager.FontProperties(FONT, weight="bold" if bold else "normal"))
+        font_manager.findfont(font_manager.FontProperties(family=FONT, weight="bold" if bold else "normal"))
     )
     if unicodedata.east_asian_width(character) in "WF" or not font.get_char_index(ord(character)):
         return 1.05

@@ -1,0 +1,161 @@
+"""The report in headless Chromium, and the widget in a real JupyterLab."""
+
+import json
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import time
+import urllib.request
+from contextlib import suppress
+from pathlib import Path
+from xml.etree import ElementTree
+
+import nbformat
+import numpy as np
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+import lattice_nb as ln
+from lattice_nb.views.figures import rendered
+from lattice_nb.views.report import lattice_report
+
+SAMPLE = Path(__file__).parent / "fixtures/run-v1.npz"
+LABELS = ["<b>x</b>", "</script>", 'a & "b"', "$5 to $6", "鳥"]
+AWKWARD = ln.Context(LABELS, LABELS, np.eye(5))
+
+
+@pytest.fixture
+def page():
+    chromium = os.environ.get("CHROMIUM") or shutil.which("chromium") or shutil.which("google-chrome")
+    if not chromium:
+        pytest.skip("install Chromium, or set CHROMIUM to its path")
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=chromium)
+        yield browser.new_page(viewport={"width": 1400, "height": 1100})
+        browser.close()
+
+
+@pytest.fixture
+def visit(page):
+    """Opens a file, and at the end requires that it asked for nothing else and logged no error."""
+    trouble = []
+    page.on("console", lambda message: message.type == "error" and trouble.append(message.text))
+    page.on("pageerror", lambda error: trouble.append(error))
+    page.on("request", lambda request: request.is_navigation_request() or trouble.append(request.url))
+    yield lambda path: page.goto(path.as_uri())
+    assert not trouble
+
+
+def test_search_click_zoom_and_threshold(page, visit, tmp_path):
+    run = ln.load_run(SAMPLE)
+    visit(ln.write_run(run, tmp_path) / "report.html")
+    lattice, panel = run.context().lattice(), page.locator(".lnb-panel")
+    expect(page.locator(".lnb-node")).to_have_count(len(lattice))
+
+    page.get_by_label("Search").fill("SHAR")
+    expect(page.locator(".lnb-node.found")).to_have_count(sum("shark" in concept.extent for concept in lattice))
+    for i, concept in enumerate(lattice):
+        page.locator(".lnb-node").nth(i).click()
+        expect(panel).to_contain_text(f"Objects{', '.join(concept.extent) or 'none'}")
+        expect(panel).to_contain_text(f"More general ({len(lattice.upper_neighbours(i))})")
+        expect(panel).to_contain_text(f"More specific ({len(lattice.lower_neighbours(i))})")
+
+    before = page.locator(".lnb-diagram").get_attribute("viewBox")
+    page.get_by_label("Zoom in").click()
+    assert page.locator(".lnb-diagram").get_attribute("viewBox") != before
+
+    loosest = json.loads(page.locator("#data").text_content())["steps"][0]["threshold"]
+    page.get_by_label("Threshold").fill("0")
+    assert run.context(threshold=loosest).crosses > run.context().crosses
+    expect(page.locator(".lnb-status")).to_contain_text(f"{run.context(threshold=loosest).crosses} crosses")
+
+    page.get_by_role("button", name="Heatmap").click()
+    page.locator("canvas").click(position={"x": 178, "y": 158})
+    g, m = panel.locator("h3").inner_text().split(" × ")
+    expect(panel).to_contain_text(f"{'An' if g == 'eagle' else 'A'} {g} can {m}.")
+    shown = float(panel.locator("p", has_text="p(attribute)").first.inner_text().split("= ")[1])
+    assert shown == pytest.approx(np.exp(run.tensor.log_prob.sel(object=g, attribute=m).values.flat[0]), rel=0.06)
+
+
+def test_labels_appear_as_typed_in_the_report(page, visit, tmp_path):
+    (tmp_path / "report.html").write_text(lattice_report(AWKWARD.lattice(), LABELS[0]), encoding="utf-8")
+    visit(tmp_path / "report.html")
+    assert set(LABELS) <= set(page.locator(".lnb-node text").all_text_contents())
+    assert page.title() == LABELS[0] and page.locator("b").count() == 0
+
+
+@pytest.mark.filterwarnings("ignore:No installed font")
+def test_labels_appear_as_typed_in_pictures_and_dot(tmp_path):
+    for figure in (AWKWARD.lattice().draw().figure(), ln.heatmap(AWKWARD.to_pandas() * 1.0)):
+        assert set(LABELS) <= set(ElementTree.fromstring(rendered(figure, "svg")).itertext())
+        assert rendered(figure, "pdf").startswith(b"%PDF") and rendered(figure, "png").startswith(b"\x89PNG")
+    dot = AWKWARD.lattice().write(tmp_path / "l.dot").read_text(encoding="utf-8")
+    assert all(label.replace('"', '\\"') in dot for label in LABELS)
+
+
+def test_a_dense_table_gives_a_small_report_without_overlaps(page, visit, tmp_path):
+    table = np.random.default_rng(0).random((354, 25)) < 0.4
+    context = ln.Context([f"object {i}" for i in range(354)], [f"attribute {j}" for j in range(25)], table)
+    (tmp_path / "report.html").write_text(lattice_report(context.lattice()), encoding="utf-8")
+    assert (tmp_path / "report.html").stat().st_size < 5_000_000
+    visit(tmp_path / "report.html")
+    expect(page.locator(".lnb-caption")).to_contain_text("of 63,407 concepts")
+    boxes = [node.bounding_box() for node in page.locator(".lnb-node").all()]
+    for i, a in enumerate(boxes):
+        for b in boxes[:i]:
+            assert any(a[p] + a[s] <= b[p] or b[p] + b[s] <= a[p] for p, s in [("x", "width"), ("y", "height")])
+
+
+@pytest.fixture
+def lab(tmp_path):
+    with socket.socket() as free:
+        free.bind(("127.0.0.1", 0))
+        port = free.getsockname()[1]
+    folders = {
+        f"JUPYTER{name}_DIR": str(tmp_path / name) for name in ("_CONFIG", "_RUNTIME", "LAB_SETTINGS", "LAB_WORKSPACES")
+    }
+    command = [sys.executable, "-m", "jupyterlab", "--no-browser", "--allow-root", "--ip=127.0.0.1", f"--port={port}"]
+    command += ["--IdentityProvider.token=test", "--LabApp.news_url=None", "--LabApp.extension_manager=readonly"]
+    command += ["--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate"]
+    with subprocess.Popen(command, cwd=tmp_path, env=os.environ | folders) as server:
+        try:
+            for _ in range(240):
+                with suppress(OSError), urllib.request.urlopen(f"http://127.0.0.1:{port}/api"):
+                    break
+                time.sleep(0.25)
+            yield f"http://127.0.0.1:{port}"
+        finally:
+            server.terminate()
+
+
+def test_a_correction_in_jupyterlab_comes_back_as_a_context(page, lab, tmp_path):
+    cells = [
+        f"import lattice_nb as ln\nrun = ln.load_run({str(SAMPLE)!r})\nexplorer = ln.explore(run)\nexplorer",
+        "changed = (explorer.context.to_pandas() != run.context().to_pandas()).stack()\n"
+        "print('changed', *changed.index[changed])",
+    ]
+    kernel = {"kernelspec": {"name": "python3", "display_name": "Python 3", "language": "python"}}
+    nbformat.write(
+        nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(c) for c in cells], metadata=kernel),
+        tmp_path / "w.ipynb",
+    )
+    page.set_default_timeout(120_000)
+    page.goto(f"{lab}/lab/tree/w.ipynb?token=test")
+    page.get_by_text("| Idle").wait_for()
+
+    def run_cell(number):
+        page.locator(".jp-Cell .cm-content").nth(number).click()
+        page.keyboard.press("Control+Enter")
+
+    run_cell(0)
+    page.locator(".lnb-node").first.click()
+    before = page.locator(".lnb-status").inner_text()
+    page.get_by_role("button", name="Heatmap").click()
+    page.locator(".lnb canvas").click(position={"x": 178, "y": 158})
+    cell = tuple(page.locator(".lnb-panel h3").inner_text().split(" × "))
+    page.locator(".lnb-panel button").click()
+    expect(page.locator(".lnb-status")).not_to_have_text(before, timeout=60_000)
+    run_cell(1)
+    expect(page.locator(".jp-OutputArea").last).to_contain_text(f"changed {cell}", timeout=60_000)
