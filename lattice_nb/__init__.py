@@ -25,11 +25,14 @@ if typing.TYPE_CHECKING:
     from .models.encoders import load_encoder as load_encoder
     from .models.loading import LanguageModel as LanguageModel
     from .models.loading import load_model as load_model
+    from .montague.lexicon import load_lexicon as load_lexicon
+    from .montague.suite import modifier_tests as modifier_tests
     from .probing.gibbs import discover as discover
     from .probing.probe import probe as probe
     from .probing.run import Run as Run
     from .probing.storage import load_run as load_run
     from .probing.vocabulary import suggest_names as suggest_names
+    from .theory.counting import count_pairs as count_pairs
     from .views.heatmap import heatmap as heatmap
     from .views.outputs import write_run as write_run
     from .views.widget import explore as explore
@@ -62,6 +65,9 @@ _HOMES = {
     "heatmap": "views.heatmap",
     "explore": "views.widget",
     "write_run": "views.outputs",
+    "count_pairs": "theory.counting",
+    "load_lexicon": "montague.lexicon",
+    "modifier_tests": "montague.suite",
 }
 __all__ = list(_HOMES)
 

@@ -4,7 +4,7 @@
 
 # %% auto #0
 __all__ = ['app', 'DEFAULT_MODEL', 'Out', 'MaybeOut', 'Json', 'UseCache', 'Trust', 'Layout', 'Header', 'Sheet', 'demo', 'probe',
-           'discover', 'lattice', 'compare', 'main']
+           'discover', 'modifiers', 'lattice', 'compare', 'main']
 
 # %% ../nbs/cli.ipynb #791cb5d6
 import json
@@ -218,7 +218,43 @@ def discover(
         {f"How the chains mixed (seed {seed})": found.diagnostics, "Distinct words found": curve},
     )
 
-# %% ../nbs/cli.ipynb #16674c84
+# %% ../nbs/cli.ipynb #0ff34816
+@app.command()
+def modifiers(
+    model: Annotated[str, _option("A hub name, a folder, a file of word vectors, or openai:MODEL.", "NAME_OR_FILE")],
+    lexicon: Annotated[
+        str | None, _option("The paper's lexicon or yours, in place of the bundled one.", "paper|FILE")
+    ] = None,
+    max_adjectives: Annotated[int, _option("The most adjectives in a phrase.", "N")] = 2,
+    distance: Annotated[str, _option("How to compare vectors.", "cosine|euclidean")] = "cosine",
+    pooling: Annotated[str | None, _option("Pool a plain transformers model this way.", "mean|cls")] = None,
+    layer: Annotated[int | None, _option("The layer to pool; -1 is the last.", "N")] = None,
+    as_json: Json = False,
+    out: MaybeOut = None,
+    cache: UseCache = True,
+    trust_remote_code: Trust = False,
+    sheet: Sheet = None,
+) -> None:
+    "Test whether embeddings compose adjectives and nouns as Montague semantics predicts."
+    from lattice_nb.montague.suite import check_phrases
+
+    words = ln.load_lexicon(lexicon, sheet)
+    check_phrases(words, max_adjectives, distance)
+    if out:
+        from lattice_nb.files.folders import check_folder
+        from lattice_nb.views.modifiers import MODIFIER_FILES, write_modifiers
+
+        check_folder(out, MODIFIER_FILES)
+    results = ln.modifier_tests(
+        ln.load_encoder(model, pooling, layer, trust_remote_code), words, max_adjectives, distance, cache
+    )
+    print(json.dumps(results.summary()) if as_json else results)
+    if len(results.longer) and not as_json:
+        print(f"\nFor longer phrases, by their types:\n{results.longer.round(3)}")
+    if out:
+        tell(f"Open {write_modifiers(results, out) / 'report.html'}")
+
+# %% ../nbs/cli.ipynb #a14814fd
 @app.command()
 def lattice(
     file: Annotated[Path, typer.Argument(help="A .cxt, CSV, TSV, .xlsx or JSON table.", metavar="FILE")],
@@ -264,8 +300,6 @@ def compare(
     from lattice_nb.views.outputs import write_comparison
 
     runs = ln.load_run(first), ln.load_run(second)
-    if out and (out / "run.npz").exists():
-        raise InputError(f"{out} holds a saved run, which the comparison would replace. Choose another folder.")
     comparison = ln.compare(*runs)
     print(comparison)
     if len(comparison.differences):

@@ -16,7 +16,7 @@ from pathlib import Path
 from .errors import InputError, some
 from .writing import PathLike, write_file
 
-# %% ../../nbs/files/05_folders.ipynb #db9f07e9
+# %% ../../nbs/files/05_folders.ipynb #77de9e0c
 MANIFEST = ".lattice_nb.json"
 
 
@@ -37,7 +37,9 @@ def check_folder(folder: PathLike, names: Iterable[str]) -> None:
     nearest = next(path for path in (folder, *folder.absolute().parents) if os.path.exists(path))
     if not nearest.is_dir() or not os.access(nearest, os.W_OK):
         raise InputError(f"Cannot write into {folder}: {nearest} is not a writable folder. Choose another.")
-    ours = _ours(folder)
+    ours, names = _ours(folder), list(names)
+    if "run.npz" in ours and "run.npz" not in names:
+        raise InputError(f"{folder} holds a saved run, which this would remove. Choose another folder.")
     if foreign := [name for name in names if (folder / name).exists() and name not in ours]:
         raise InputError(
             f"{folder} already has {some(foreign)}, which lattice_nb did not write or which was edited since. "

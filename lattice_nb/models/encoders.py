@@ -57,13 +57,15 @@ class Encoder:
     def __repr__(self) -> str:
         return f"<Encoder: {self.name}>"
 
-# %% ../../nbs/models/08_encoders.ipynb #ab1dc6f2
+# %% ../../nbs/models/08_encoders.ipynb #fe6c1735
 def _sentence_encoder(name: str, trust_remote_code: bool) -> Encoder:
     from lattice_nb.models.loading import loading, revision_of
+    from lattice_nb.models.shortcuts import pack_linears
 
     library = require("sentence_transformers", "embeddings")
     with loading(name):
         model = library.SentenceTransformer(name, trust_remote_code=trust_remote_code)
+    pack_linears(model)
     revision = revision_of(name)
     return Encoder(
         name,
@@ -77,6 +79,7 @@ def _pooled_encoder(name: str, pooling: str, layer: int, trust_remote_code: bool
     import transformers
 
     from lattice_nb.models.loading import best_device, loading, revision_of
+    from lattice_nb.models.shortcuts import pack_linears
 
     check_choice("pooling", pooling, ("mean", "cls"))
     with loading(name):
@@ -86,6 +89,7 @@ def _pooled_encoder(name: str, pooling: str, layer: int, trust_remote_code: bool
         network = transformers.AutoModel.from_pretrained(name, trust_remote_code=trust_remote_code, dtype=torch.float32)
     tokenizer.pad_token = tokenizer.pad_token or tokenizer.eos_token
     network, depth = network.to(best_device()).eval(), network.config.num_hidden_layers
+    pack_linears(network)
     if not -depth - 1 <= layer <= depth:
         raise InputError(f"{name} has the layers 0 to {depth}, and no layer {layer}.")
 

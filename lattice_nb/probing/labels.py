@@ -50,17 +50,18 @@ def label_table(labels: Context | pd.DataFrame, objects: Sequence[str], attribut
         raise InputError("The labels are empty. Label at least one cell.")
     return table
 
-# %% ../../nbs/probing/07_labels.ipynb #90f3dc0c
+# %% ../../nbs/probing/07_labels.ipynb #0ac120af
 def _groups(labels: Floats) -> Iterator[tuple[NDArray[np.int64], NDArray[np.int64]]]:
     "The attributes that are labelled for the same objects, as (objects, attributes)."
     known, group = np.unique(~np.isnan(labels.T), axis=0, return_inverse=True)
     return ((np.flatnonzero(rows), np.flatnonzero(group == i)) for i, rows in enumerate(known))
 
 
-def learn(scores: Floats, features: Floats, labels: Floats) -> Floats:
+def learn(scores: Floats, standing: Floats, features: Floats, labels: Floats) -> Floats:
     "The probability that each cell is true, given the `scores` and the `labels` so far."
-    design = np.stack([np.ones_like(scores), standardised(scores)], axis=2)  # [object, attribute, (a, b)]
-    gram, moment = np.diag([2.0, 50.0]), np.array([2.0 * 0.3, 50.0 * 0.1])  # the prior: a ≈ 0.3, b ≈ 0.1
+    design = np.dstack([np.ones_like(scores), standardised(scores), standing])  # [object, attribute, (a, b, c)]
+    gram = np.diag([2.0, 50.0, 5.0])
+    moment = gram @ [0.2, 0.05, 0.5]  # the prior's means
     groups = []
     for rows, columns in _groups(labels):
         inverse = np.linalg.inv(_covariance(features[rows], features[rows]) + NOISE * np.eye(len(rows)))
