@@ -8,7 +8,6 @@ format:
     css: styles.css
     toc: true
     html-math-method: mathml
-  commonmark: default
 
 website:
   search: true

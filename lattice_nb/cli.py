@@ -25,7 +25,8 @@ if TYPE_CHECKING:
     from lattice_nb.models.loading import LanguageModel
     from lattice_nb.probing.run import Run
 
-# %% ../nbs/cli.ipynb #bd0401f1
+# %% ../nbs/cli.ipynb #90ec4e83
+#| code-fold: true
 app = typer.Typer(
     help="See how a language model organises concepts.",
     add_completion=False,
@@ -49,7 +50,8 @@ Layout = Annotated[str | None, _option("How a table is laid out, if the guess is
 Header = Annotated[bool | None, _option("Whether a table's first row is a header, if the guess is wrong.")]
 Sheet = Annotated[str | None, _option("The sheet of a workbook.", "NAME")]
 
-# %% ../nbs/cli.ipynb #d00362a7
+# %% ../nbs/cli.ipynb #dec1f073
+#| code-fold: true
 def _finish(
     run: "Run", model: "LanguageModel", out: Path, gold: "Context | None", cache: bool, tables: Any = None
 ) -> None:
@@ -93,7 +95,8 @@ def demo(out: Out = Path("out/demo")) -> None:
     "Probe BERT-base on the bundled table of regions and their languages."
     probe(out, dataset="regions")
 
-# %% ../nbs/cli.ipynb #3952563e
+# %% ../nbs/cli.ipynb #27c2fd14
+#| code-fold: true
 @app.command()
 def probe(
     out: Out,
@@ -168,7 +171,8 @@ def probe(
         run = ln.probe(models, sentences, words[0], words[1], labels=given, encoder=helper, cache=cache, **options)
     _finish(run, models[0], out, truth, cache)
 
-# %% ../nbs/cli.ipynb #565e5f81
+# %% ../nbs/cli.ipynb #e7dcda2c
+#| code-fold: true
 @app.command()
 def discover(
     pattern: Annotated[str, _option("A sentence with {object} and {attribute}.", "TEXT")],
@@ -218,7 +222,8 @@ def discover(
         {f"How the chains mixed (seed {seed})": found.diagnostics, "Distinct words found": curve},
     )
 
-# %% ../nbs/cli.ipynb #0ff34816
+# %% ../nbs/cli.ipynb #d9ca1d5a
+#| code-fold: true
 @app.command()
 def modifiers(
     model: Annotated[str, _option("A hub name, a folder, a file of word vectors, or openai:MODEL.", "NAME_OR_FILE")],
@@ -254,7 +259,8 @@ def modifiers(
     if out:
         tell(f"Open {write_modifiers(results, out) / 'report.html'}")
 
-# %% ../nbs/cli.ipynb #a14814fd
+# %% ../nbs/cli.ipynb #2c46d579
+#| code-fold: true
 @app.command()
 def lattice(
     file: Annotated[Path, typer.Argument(help="A .cxt, CSV, TSV, .xlsx or JSON table.", metavar="FILE")],

@@ -20,7 +20,11 @@ def test_a_file_streams_in_constant_memory(tmp_path):
 
 
 def test_phrases_match_whole_in_any_script():
-    learnt = ln.count_pairs(["C++ is fast; C is too.", "鳥は飛ぶ", "fish fish", "fish"], ["C++", "C", "鳥", "fish"], ["fast", "飛ぶ", "fish"])
+    learnt = ln.count_pairs(
+        ["C++ is fast; C is too.", "鳥は飛ぶ", "fish fish", "fish"],
+        ["C++", "C", "鳥", "fish"],
+        ["fast", "飛ぶ", "fish"],
+    )
     assert learnt.counts.to_numpy().tolist() == [[1, 0, 0], [1, 0, 0], [0, 1, 0], [0, 0, 2]]
     with pytest.raises(ln.InputError, match="Cannot read absent.txt"):
         ln.count_pairs("absent.txt", ["duck"], ["swim"])

@@ -1,6 +1,5 @@
 """Mutated files may be refused, but only with our own error. Set FUZZ_SECONDS for a long run."""
 
-import gzip
 import io
 import os
 import random
@@ -14,8 +13,39 @@ import lattice_nb as ln
 from lattice_nb.fca.context import little_zoo
 from lattice_nb.files.reading import read_list
 
-SCRAPS = [b",", b";", b"\t", b"\n", b"\r", b'"', b"'", b" ", b"\0", b"\xff\xfe", b"\xef\xbb\xbf", b"X", b"0", b"1", b"-1", b"[]", b"{}"]
-SCRAPS += [b"null", b"true", b"object", b"sep=", b"syn ", b"noun", b"9" * 30, b"\\ud800", "²鳥\u2028".encode(), b"NaN", b"\n\n", b",,"]
+SCRAPS = [
+    b",",
+    b";",
+    b"\t",
+    b"\n",
+    b"\r",
+    b'"',
+    b"'",
+    b" ",
+    b"\0",
+    b"\xff\xfe",
+    b"\xef\xbb\xbf",
+    b"X",
+    b"0",
+    b"1",
+    b"-1",
+    b"[]",
+    b"{}",
+]
+SCRAPS += [
+    b"null",
+    b"true",
+    b"object",
+    b"sep=",
+    b"syn ",
+    b"noun",
+    b"9" * 30,
+    b"\\ud800",
+    "²鳥\u2028".encode(),
+    b"NaN",
+    b"\n\n",
+    b",,",
+]
 
 
 def written(suffix):
@@ -28,13 +58,35 @@ def texts(*samples):
 
 PARSERS = {
     "cxt": (".cxt", ln.Context.read, written(".cxt")),
-    "table": (".csv", ln.Context.read, texts("T\n,a,b\ng,X,\nh,1,0\n", "object,attribute\ng,a\nh,a\n", "g,a,1\nh,b,0\n", "g,a,b\nh,a\n")),
+    "table": (
+        ".csv",
+        ln.Context.read,
+        texts("T\n,a,b\ng,X,\nh,1,0\n", "object,attribute\ng,a\nh,a\n", "g,a,1\nh,b,0\n", "g,a,b\nh,a\n"),
+    ),
     "xlsx": (".xlsx", ln.Context.read, written(".xlsx")),
-    "json": (".json", ln.Context.read, lambda f: written(".json")(f) + texts('{"g":["a"]}', '[{"object":"g","a":1}]', '{"g":{"a":true}}', '[["g","a"]]')(f)),
+    "json": (
+        ".json",
+        ln.Context.read,
+        lambda f: (
+            written(".json")(f) + texts('{"g":["a"]}', '[{"object":"g","a":1}]', '{"g":{"a":true}}', '[["g","a"]]')(f)
+        ),
+    ),
     "list": (".txt", read_list, texts('object\nduck\n"a, b"\n')),
-    "lexicon": (".csv", ln.load_lexicon, texts("word,type,synonym\nr,S-I,s\nf,A,\nd,noun,\ng,noun,\n", "S-I,SYN S-I,A,Nouns\nr,s,f,d\n,,,g\n")),
-    "vectors": (".txt", lambda path: ln.load_encoder(path).embed(["a b"]), texts("2 2\na 1 2\nb 0.5 -1\n", "a 1 2\nb 3 4\n")),
-    "run": (".npz", lambda path: ln.load_run(path).context(), lambda f: [(Path(__file__).parent / "fixtures/run-v1.npz").read_bytes()]),
+    "lexicon": (
+        ".csv",
+        ln.load_lexicon,
+        texts("word,type,synonym\nr,S-I,s\nf,A,\nd,noun,\ng,noun,\n", "S-I,SYN S-I,A,Nouns\nr,s,f,d\n,,,g\n"),
+    ),
+    "vectors": (
+        ".txt",
+        lambda path: ln.load_encoder(path).embed(["a b"]),
+        texts("2 2\na 1 2\nb 0.5 -1\n", "a 1 2\nb 3 4\n"),
+    ),
+    "run": (
+        ".npz",
+        lambda path: ln.load_run(path).context(),
+        lambda f: [(Path(__file__).parent / "fixtures/run-v1.npz").read_bytes()],
+    ),
 }
 
 
@@ -49,7 +101,9 @@ def mutated(data, pick):
     data = bytearray(data)
     for _ in range(pick.randint(1, 5)):
         at, start = pick.randint(0, len(data)), pick.randint(0, len(data))
-        patch = pick.choice([b"", pick.choice(SCRAPS), pick.choice(SCRAPS), pick.randbytes(1), data[start : start + 12]])
+        patch = pick.choice(
+            [b"", pick.choice(SCRAPS), pick.choice(SCRAPS), pick.randbytes(1), data[start : start + 12]]
+        )
         data[at : at + pick.choice([0, 0, 1, 1, 3, 20])] = patch
     return bytes(data)
 

@@ -16,12 +16,16 @@ def run(*command, cwd, status=0):
     return result.stdout + result.stderr
 
 
-@pytest.mark.parametrize("kind", ["wheel", pytest.param("sdist", marks=pytest.mark.slow), pytest.param("git", marks=pytest.mark.slow)])
+@pytest.mark.parametrize(
+    "kind", ["wheel", pytest.param("sdist", marks=pytest.mark.slow), pytest.param("git", marks=pytest.mark.slow)]
+)
 def test_a_clean_install_runs_the_demo(kind, tmp_path):
     if kind == "git":
         package = f"git+{ROOT.as_uri()}"
     else:
-        shutil.copytree(ROOT, tmp_path / "source", ignore=shutil.ignore_patterns(".*", "_docs", "_proc", "nbs", "out", "*.egg-info"))
+        shutil.copytree(
+            ROOT, tmp_path / "source", ignore=shutil.ignore_patterns(".*", "_docs", "_proc", "nbs", "out", "*.egg-info")
+        )
         run(sys.executable, "-m", "build", f"--{kind}", "--outdir", tmp_path / "dist", cwd=tmp_path / "source")
         [package] = (tmp_path / "dist").iterdir()
     run(sys.executable, "-m", "venv", "env", cwd=tmp_path)
@@ -31,7 +35,9 @@ def test_a_clean_install_runs_the_demo(kind, tmp_path):
         installed = run(programs / "pip", "list", cwd=tmp_path)
         assert "nbdev" not in installed and "fastcore" not in installed
         assert "Arabic: " in run(programs / "lattice-nb", "demo", cwd=tmp_path)
-        assert {"report.html", "lattice.svg", "metrics.json"} <= {path.name for path in (tmp_path / "out/demo").iterdir()}
+        assert {"report.html", "lattice.svg", "metrics.json"} <= {
+            path.name for path in (tmp_path / "out/demo").iterdir()
+        }
         message = run(programs / "lattice-nb", "modifiers", "--model", "openai:any", cwd=tmp_path, status=2)
         assert 'pip install ".[embeddings]"' in message
     finally:

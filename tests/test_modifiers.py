@@ -77,7 +77,10 @@ def test_a_malformed_lexicon_is_refused(text, message, tmp_path):
         ln.load_lexicon(tmp_path / "l.csv")
 
 
-@pytest.mark.parametrize("name, binary, header", [("v.txt", False, True), ("v.txt", False, False), ("v.bin", True, True), ("v.txt.gz", False, True)])
+@pytest.mark.parametrize(
+    "name, binary, header",
+    [("v.txt", False, True), ("v.txt", False, False), ("v.bin", True, True), ("v.txt.gz", False, True)],
+)
 def test_vector_files_that_gensim_writes(name, binary, header, tmp_path):
     from gensim.models import KeyedVectors
 

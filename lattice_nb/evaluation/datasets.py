@@ -16,7 +16,8 @@ from ..files.errors import check_choice
 from ..files.reading import bundled, read_list, read_rows
 from ..files.writing import tidy
 
-# %% ../../nbs/evaluation/01_datasets.ipynb #7a51fa22
+# %% ../../nbs/evaluation/01_datasets.ipynb #517d866b
+#| code-fold: true
 _ZOO_TRAITS = {
     1: "has hair", 2: "has feathers", 3: "lays eggs", 4: "produces milk", 5: "can fly", 6: "lives in water",
     7: "is a predator", 8: "has teeth", 9: "has a backbone", 10: "breathes air", 11: "is venomous", 12: "has fins",

@@ -27,7 +27,7 @@ def ranking_metrics(scores: Table, gold: Mask) -> dict[str, float]:
     per_pair = {"mrr": (harmonic[last] - harmonic[above]) / (last - above), **hits}
     return {name: float(values.mean()) if gold.any() else np.nan for name, values in per_pair.items()}
 
-# %% ../../nbs/evaluation/03_metrics.ipynb #5bc6cc47
+# %% ../../nbs/evaluation/03_metrics.ipynb #4df38e0c
 def _share(part: NDArray[np.number], whole: NDArray[np.number]) -> Table:
     return np.asarray(part / np.maximum(whole, 1))
 
@@ -36,9 +36,10 @@ def cell_metrics(scores: Table, crosses: Mask, gold: Mask) -> dict[str, float]:
     "Every metric, for arrays that are already aligned. Those that need both a true and a false cell may be NaN."
     right, said, true = (crosses & gold).sum(axis=0), crosses.sum(axis=0), gold.sum(axis=0)
     recall, mixed = _share(right, true), gold.any() and not gold.all()
+    average_precision = recall * _share(right, said) + (1 - recall) * true / len(gold)
     return ranking_metrics(scores, gold) | {
         "paper_f1": float(_share(_share(2 * right, said + true) @ true, true.sum())),
-        "paper_map": float(np.mean(recall * _share(right, said) + (1 - recall) * true / len(gold))),
+        "paper_map": float(_share(average_precision.sum(), (true > 0).sum())),
         "f1": float(_share(2 * right.sum(), said.sum() + true.sum())),
         "precision": float(_share(right.sum(), said.sum())),
         "recall": float(_share(right.sum(), true.sum())),

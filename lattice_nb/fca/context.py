@@ -106,7 +106,8 @@ def chosen(names: Names, mask: ArrayLike) -> Names:
     "The `names` at which `mask` is true."
     return tuple(names[i] for i in np.flatnonzero(mask))
 
-# %% ../../nbs/fca/01_context.ipynb #5e0e403e
+# %% ../../nbs/fca/01_context.ipynb #26380815
+#| code-fold: true
 class Context:
     "An immutable table of which `objects` have which `attributes` (Def. 2)."
 

@@ -37,7 +37,8 @@ def derive(sets: Mask, table: Mask) -> Mask:
     lacking: NDArray[np.float32] = sets.astype(np.float32) @ (~table).T.astype(np.float32)  # [sets, rows]
     return lacking < 0.5
 
-# %% ../../nbs/fca/07_lattice.ipynb #c2931557
+# %% ../../nbs/fca/07_lattice.ipynb #73dccca5
+#| code-fold: true
 class Lattice(Sequence[Concept]):
     "Concepts of a `context`, from the top down, with their order. `Context.lattice` makes one."
 

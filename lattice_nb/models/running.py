@@ -68,7 +68,8 @@ def _even_batches(prompts: Sequence[Prompt], size: int, tokens: int) -> Iterator
         count = -(-len(same) // max(1, min(size, tokens // length)))
         yield from (same[i::count] for i in range(count))
 
-# %% ../../nbs/models/04_running.ipynb #ef2759d1
+# %% ../../nbs/models/04_running.ipynb #801a979a
+#| code-fold: true
 class Runner:
     "Runs batches on one model, by the quickest way that gives the plain numbers."
 

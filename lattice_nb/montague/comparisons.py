@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 from ..fca.context import Mask
 from ..probing.binarising import Floats
 
-# %% ../../nbs/montague/03_modifier_tests.ipynb #ebfce5c6
+# %% ../../nbs/montague/03_modifier_tests.ipynb #2f7549f8
 Vectors = NDArray[np.floating]
 METRICS = ("cosine", "euclidean")
 TIE = 1e-9
@@ -30,7 +30,7 @@ def distance(u: Vectors, v: Vectors, metric: str = "cosine") -> Floats:
     "1 - cosine, or the Euclidean distance."
     if metric == "euclidean":
         return np.sqrt(_dot(u - v, u - v))
-    return 1 - _dot(u, v) / np.maximum(np.sqrt(_dot(u, u) * _dot(v, v)), 1e-300)
+    return np.asarray(1 - _dot(u, v) / np.maximum(np.sqrt(_dot(u, u) * _dot(v, v)), 1e-300))
 
 
 def intersectivity(phrase: Vectors, words: Sequence[Vectors], metric: str = "cosine") -> Mask:

@@ -50,7 +50,8 @@ def _plain(values: Any) -> Any:
         return {key: _plain(value) for key, value in values.items()}
     return [_plain(value) for value in values] if isinstance(values, list) else None if values != values else values
 
-# %% ../../nbs/montague/04_suite.ipynb #eb47f681
+# %% ../../nbs/montague/04_suite.ipynb #01cc0b69
+#| code-fold: true
 @dataclass(frozen=True, eq=False, repr=False)
 class ModifierResults:
     "`phrases` has a row for each phrase, and `adjective_pairs` the pair test for each [a₁, a₂]."

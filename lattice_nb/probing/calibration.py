@@ -72,7 +72,7 @@ def _weights(views: Floats) -> Floats:
     agreement = correlations(views)
     return np.asarray(np.maximum(agreement.sum(axis=1) - agreement.diagonal(), 1e-3))
 
-# %% ../../nbs/probing/05_calibration.ipynb #3abaf9b7
+# %% ../../nbs/probing/05_calibration.ipynb #e7374a31
 def unit_rows(vectors: NDArray[np.floating]) -> Floats:
     "Rows centred on their mean and scaled to length 1."
     centred = vectors.astype(float) - vectors.mean(axis=0, dtype=float)
@@ -114,7 +114,7 @@ class Evidence:
         else:
             combined = pooled(self.views, pool, weights)
         if self.near is None or self.prior is None:
-            return combined
+            return np.asarray(combined)
         combined = standardised(combined)
         smoothed = standardised(combined + 0.7 * self.doubt * (self.near @ combined - combined))
         return np.asarray(smoothed + (0.2 + 0.35 * self.doubt) * self.prior)

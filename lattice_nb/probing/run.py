@@ -87,7 +87,8 @@ def _automatic(evidence: Evidence, labelled: bool) -> tuple[str, str]:
         "the contrast is weak, so it was smoothed over similar objects and the upper part of the table is kept.",
     )
 
-# %% ../../nbs/probing/09_run.ipynb #7ca87498
+# %% ../../nbs/probing/09_run.ipynb #45ec2c48
+#| code-fold: true
 @dataclass(frozen=True, eq=False, repr=False)
 class Run:
     """The result of `probe`.

@@ -79,7 +79,7 @@ def expectations(engine: Engine, patterns: Sequence[Pattern], objects: Sequence[
         total = total + unit_rows(np.stack([readouts[prompt][:-1] for prompt in prompts]))
     return total
 
-# %% ../../nbs/probing/13_vocabulary.ipynb #27cfac1c
+# %% ../../nbs/probing/13_vocabulary.ipynb #72e17a2a
 _KIND_PATTERNS = ("Like {object}, or any other {attribute}.", "The {object} is a kind of {attribute}.")
 
 
@@ -97,7 +97,7 @@ def of_kind(engine: Engine, words: Sequence[str], kind: str) -> list[str]:
             log_probs = engine.distributions(
                 slot_prompts(engine.model, pattern, "attribute", words[start : start + 256])
             )
-            passed[start : start + 256] |= (log_probs > log_probs[:, [token]]).sum(axis=1) < 10
+            passed[start : start + 256] |= (log_probs > log_probs[:, [token]]).sum(axis=1) < 3
     return [word for word, keep in zip(words, passed) if keep]
 
 # %% ../../nbs/probing/13_vocabulary.ipynb #1217f8bc

@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike
 
 from .information import entropy, mutual_information
 
-# %% ../../nbs/theory/06_lemma2.ipynb #100688d6
+# %% ../../nbs/theory/06_lemma2.ipynb #907de8d0
 class Lemma2(NamedTuple):
     "Both sides of the lemma for one pattern, in nats."
 
@@ -26,4 +26,5 @@ def lemma_2(joint: ArrayLike, believed: ArrayLike | None = None) -> Lemma2:
     p = np.asarray(joint, dtype=float)
     topics = p.sum(axis=(1, 2))
     given_topic = sum(share * mutual_information(layer / share) for share, layer in zip(topics, p) if share > 0)
-    return Lemma2(mutual_information(p.sum(axis=0) if believed is None else believed) - given_topic, entropy(topics))
+    seen = mutual_information(p.sum(axis=0) if believed is None else believed)
+    return Lemma2(float(seen - given_topic), entropy(topics))

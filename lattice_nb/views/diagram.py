@@ -68,7 +68,8 @@ def _differences(concept: Concept, other: Context) -> tuple[bool, set[str]]:
     theirs = other.concept(attributes=concept.intent)
     return set(theirs.intent) != set(concept.intent), set(concept.extent) & set(other.objects) - set(theirs.extent)
 
-# %% ../../nbs/views/03_diagram.ipynb #17be112b
+# %% ../../nbs/views/03_diagram.ipynb #cb09a964
+#| code-fold: true
 @dataclass(frozen=True, repr=False)
 class Diagram:
     "A laid-out lattice. `lattice` holds the concepts that are shown."

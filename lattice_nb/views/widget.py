@@ -16,7 +16,8 @@ from ..files.errors import require
 from ..probing.run import Run
 from .explorer import Namer, context_data, drawable, run_data, static
 
-# %% ../../nbs/views/06_widget.ipynb #ab53a05b
+# %% ../../nbs/views/06_widget.ipynb #75b4b47a
+#| code-fold: true
 anywidget: Any = require("anywidget", "lab")
 traitlets: Any = require("traitlets", "lab")
 
