@@ -109,6 +109,25 @@ def test_an_ambiguous_or_broken_table_names_the_line(text, message, tmp_path):
         ln.Context.read(tmp_path / "t.csv")
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "attribute,object,note\nNone,NA,ok\ncan fly,NA,ok\ncan fly,007,\ncan fly,café,\nnull,café,\n",
+        "None,object,can fly,null,note\n1E+00,NA,1,0,ok\n0,007,１,0,\n0,café,1,1,\n",
+        f"```csv\n{TABLES['cross']}```\n",
+    ],
+)
+def test_moved_columns_remarks_and_fences(text, tmp_path):
+    (tmp_path / "t.csv").write_text(text, encoding="utf-8")
+    assert ln.Context.read(tmp_path / "t.csv") == TWIN
+
+
+def test_nearly_equal_names_are_pointed_out(tmp_path):
+    (tmp_path / "t.csv").write_text("object,attribute\nduck,fly\nDuck,swim\n")
+    with pytest.warns(ln.LatticeWarning, match="nearly the same.*'duck', 'Duck'"):
+        assert ln.Context.read(tmp_path / "t.csv").shape == (2, 2)
+
+
 def test_a_guessed_header_is_never_silent(tmp_path):
     (tmp_path / "t.csv").write_text("pizza,topping\nRoma,basil\nNapoli,basil\n")
     with pytest.warns(ln.LatticeWarning, match="line 1.*--header"):

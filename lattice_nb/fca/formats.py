@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['parse_cxt', 'cxt_text', 'context_json', 'read_context', 'cross_rows', 'write_context']
 
-# %% ../../nbs/fca/03_formats.ipynb #db6696d4
+# %% ../../nbs/fca/03_formats.ipynb #d66fd074
 import io
 import json
 from pathlib import Path
@@ -13,11 +13,11 @@ from typing import Any
 
 import numpy as np
 
-from .context import Context, check_size
+from .context import Context, check_size, distinct_names
 from .layouts import context_from_rows
 from ..files.errors import InputError, check_choice
 from ..files.reading import Row, read_json, read_rows, read_text, split_lines
-from ..files.writing import PathLike, csv_text, guard, write_file
+from ..files.writing import PathLike, csv_text, guard, tidy, write_file
 
 # %% ../../nbs/fca/03_formats.ipynb #8248d94c
 def _cxt_names(lines: list[tuple[int, str]], kind: str, where: str) -> list[str]:
@@ -65,7 +65,7 @@ def cxt_text(context: Context) -> str:
     rows = ["".join(row) for row in np.where(context.incidence, "X", ".")]
     return "\n".join(["B", "", *map(str, context.shape), "", *names, *rows, ""])
 
-# %% ../../nbs/fca/03_formats.ipynb #b6d63685
+# %% ../../nbs/fca/03_formats.ipynb #67f5746e
 def context_json(context: Context) -> dict[str, Any]:
     "`context` as plain data."
     names = {"objects": context.objects, "attributes": context.attributes}
@@ -78,7 +78,7 @@ def _json_rows(value: Any) -> list[Any]:
         columns = list(dict.fromkeys(name for row in value.values() for name in row))
         return [["", *columns], *([name, *map(row.get, columns)] for name, row in value.items())]
     if isinstance(value, list) and all(isinstance(row, dict) for row in value):
-        columns = sorted(dict.fromkeys(name for row in value for name in row), key=lambda name: name != "object")
+        columns = list(dict.fromkeys(name for row in value for name in row))
         return [columns, *(list(map(row.get, columns)) for row in value)]
     return value if isinstance(value, list) else []
 
@@ -88,19 +88,18 @@ def _from_json(value: Any, where: str, layout: str | None, header: bool | None) 
         return isinstance(row, list) and not any(isinstance(cell, list | dict) for cell in row)
 
     if isinstance(value, dict) and {"objects", "attributes", "incidence"} <= set(value):
-        if value.get("version", "1") != "1":
+        if value.get("version", "1") not in ("1", "1.0"):
             raise InputError(f"{where} has format version {value['version']}. Upgrade lattice_nb to read it.")
         cells = value["incidence"]
         if isinstance(cells, list) and all(map(flat, [value["objects"], value["attributes"], *cells])):
             return Context(value["objects"], value["attributes"], cells)
     elif isinstance(value, dict) and value and all(map(flat, value.values())):
-        return Context.from_dict({name: [str(cell) for cell in row if cell] for name, row in value.items()})
+        listed = [[tidy(str(cell)) for cell in row if cell] for row in value.values()]
+        return Context.from_dict(dict(zip(distinct_names(map(tidy, value), "object"), listed)))
     elif (rows := _json_rows(value)) and all(flat(row) and row for row in rows):
         width = max(map(len, rows))
         check_size(len(rows), width)
-        texts = [
-            ["" if cell is None else str(cell).strip() for cell in row] + [""] * (width - len(row)) for row in rows
-        ]
+        texts = [["" if cell is None else tidy(str(cell)) for cell in row] + [""] * (width - len(row)) for row in rows]
         if all(map(any, texts)):
             header = header if rows is value else True
             return context_from_rows([Row(*row) for row in enumerate(texts, 1)], where, layout, header)

@@ -5,23 +5,24 @@
 # %% auto #0
 __all__ = ['LAYOUTS', 'context_from_rows']
 
-# %% ../../nbs/fca/02_layouts.ipynb #1bf86c8f
+# %% ../../nbs/fca/02_layouts.ipynb #3f465393
 import re
 
-from .context import MARKS, Context
-from ..files.errors import InputError, check_choice, warn
+from .context import Context, mark
+from ..files.errors import InputError, check_choice, some, warn
 from ..files.reading import Row
+from ..files.writing import folded
 
-# %% ../../nbs/fca/02_layouts.ipynb #8c274e1f
+# %% ../../nbs/fca/02_layouts.ipynb #68bc86e4
 LAYOUTS = ("cross", "pairs", "rows")
 
 
 def _mostly_marks(cells: list[str]) -> bool:
     "Numbers count too: a table of scores should be refused as a cross table, not read as rows of names."
     filled = [cell.lower() for cell in cells if cell]
-    return 2 * sum(cell in MARKS or bool(re.fullmatch(r"-?\d+[.,]\d+(e-?\d+)?|-?\d", cell)) for cell in filled) >= len(
-        filled
-    )
+    return 2 * sum(
+        mark(cell) is not None or bool(re.fullmatch(r"-?\d+[.,]\d+(e-?\d+)?|-?\d", cell)) for cell in filled
+    ) >= len(filled)
 
 
 def _guess_layout(rows: list[Row]) -> str:
@@ -59,14 +60,14 @@ def _has_header(rows: list[Row], where: str) -> bool:
         warn(f"{where}, line {rows[0].line}: {', '.join(first[:3])!r} was read as {taken}. If not, pass {option}.")
     return header
 
-# %% ../../nbs/fca/02_layouts.ipynb #c2b961e9
+# %% ../../nbs/fca/02_layouts.ipynb #80af0661
 def _mark(cell: str, line: int, where: str) -> bool:
-    if cell.lower() not in MARKS:
+    if (meaning := mark(cell)) is None:
         raise InputError(
             f"{where}, line {line}: {cell!r} is neither a cross (X, 1, yes) nor a blank (empty, 0, no). "
             "Correct it, or pass layout='rows' (--layout rows) if the cells are names of attributes."
         )
-    return MARKS[cell.lower()]
+    return meaning
 
 
 def _cross_table(head: Row, body: list[Row], where: str) -> Context:
@@ -95,7 +96,31 @@ def _listed(body: list[Row], marked: bool, where: str) -> Context:
                 raise InputError(f"{where}, line {line}: {cells[0]!r}, {name!r} is both true and false. Keep one.")
     return Context.from_dict({g: [m for m, true in row.items() if true] for g, row in table.items()}, attributes)
 
-# %% ../../nbs/fca/02_layouts.ipynb #6743fdb8
+# %% ../../nbs/fca/02_layouts.ipynb #3595c32d
+def _named_columns(table: list[Row], where: str) -> list[Row]:
+    head = [cell.lower() for cell in table[0].cells]
+    filled = [[row.cells[c] for row in table[1:] if row.cells[c]] for c in range(len(head))]
+    wordy = [
+        bool(cells) and all(mark(cell) is None and re.search(r"[^\W\d]", cell) for cell in cells) for cells in filled
+    ]
+    named = [
+        head.index(name)
+        for name in ("object", "attribute")
+        if name in head and not _mostly_marks(filled[head.index(name)])
+    ]
+    first = named[0] if named and head[named[0]] == "object" else 0
+    marks = [c for c in range(len(head)) if c not in (first, *named) and not wordy[c]]
+    if len(named) == 2 and head.count("attribute") == 1:
+        keep = named + [c for c in marks if filled[c]][:1]
+    elif sum(bool(filled[c]) and _mostly_marks(filled[c]) for c in marks) > 1:
+        keep = [first, *marks]
+    else:
+        return table
+    if dropped := [table[0].cells[c] for c in range(len(head)) if c not in keep]:
+        warn(f"{where}: the column {some(dropped)} was left out, since it holds neither the names nor their marks.")
+    return [Row(line, [cells[c] for c in keep]) for line, cells in table]
+
+# %% ../../nbs/fca/02_layouts.ipynb #7d8062e1
 def context_from_rows(rows: list[Row], where: str, layout: str | None = None, header: bool | None = None) -> Context:
     "The context that `rows` spell out. `where` names their file in messages."
     check_choice("layout", layout, (None, *LAYOUTS))
@@ -105,15 +130,15 @@ def context_from_rows(rows: list[Row], where: str, layout: str | None = None, he
         table = [Row(line, cells[1:]) for line, cells in table] if len(table) > 1 else table
     if len(table[0].cells) == 1 and not layout and table[0].cells != ["object"]:
         raise InputError(f"{where} has only one column. Separate the columns with commas, semicolons or tabs.")
+    if header is not False and layout != "rows":
+        table = _named_columns(table, where)
     layout = layout or _guess_layout(table)
     first, width = table[0], len(table[0].cells)
     if layout == "pairs" and width not in (2, 3):
         raise InputError(f"{where} has {width} columns, but a list of pairs has two or three. Try layout='rows'.")
     marked = layout == "pairs" and width == 3
     if layout == "cross":
-        unnamed = (
-            width > 1 and first.cells[0] not in ("", "object") and all(c.lower() in MARKS for c in first.cells[1:])
-        )
+        unnamed = width > 1 and first.cells[0] not in ("", "object") and None not in map(mark, first.cells[1:])
         if header is False or (unnamed and header is None):
             raise InputError(
                 f"{where}, line {first.line}: a cross table needs a first row that names the attributes. "
@@ -121,7 +146,7 @@ def context_from_rows(rows: list[Row], where: str, layout: str | None = None, he
             )
         header = True
     elif header is None:
-        header = first.cells[2].lower() not in MARKS if marked else _has_header(table, where)
+        header = mark(first.cells[2]) is None if marked else _has_header(table, where)
     if titles and not header:
         title = rows[0].cells[0]
         warn(f"{where}: {title!r} was skipped as a title. If it is an object, pass header=False (--no-header).")
@@ -129,4 +154,11 @@ def context_from_rows(rows: list[Row], where: str, layout: str | None = None, he
     for line, cells in body:
         if not cells[0]:
             raise InputError(f"{where}, line {line}: the first column is empty. Name the object on every line.")
-    return _cross_table(first, body, where) if layout == "cross" else _listed(body, marked, where)
+    context = _cross_table(first, body, where) if layout == "cross" else _listed(body, marked, where)
+    for names in (context.objects, context.attributes):
+        firsts: dict[str, str] = {}
+        if alike := [
+            (twin, name) for name in names if (twin := firsts.setdefault(folded(name).rstrip("."), name)) != name
+        ]:
+            warn(f"{where} has names that are nearly the same, and were kept apart: {some(alike, 3)}.")
+    return context

@@ -22,7 +22,7 @@ from typing import Any, NamedTuple
 from .errors import InputError, LimitError, warn
 from .writing import PathLike, tidy, unguard
 
-# %% ../../nbs/files/03_reading.ipynb #dcd89c10
+# %% ../../nbs/files/03_reading.ipynb #96f5400f
 MAX_FILE_BYTES = 200_000_000
 MAX_CELLS = 50_000_000
 
@@ -61,7 +61,9 @@ def read_text(path: PathLike) -> str:
         if "\0" not in text:
             if encoding == "cp1252":
                 warn(f"{path} is not UTF-8 and was read as Windows-1252. If names look wrong, save it as UTF-8.")
-            return text.lstrip("\ufeff").removesuffix("\x1a")
+            text = text.lstrip("\ufeff").removesuffix("\x1a")
+            fenced = re.fullmatch(r"```\w*(\r?\n.*\n)```\s*", text, re.DOTALL)  # pasted from Markdown
+            return fenced[1] if fenced else text
     raise InputError(f"{path} is not a text file in a known encoding. Save it as UTF-8 text or as .xlsx.")
 
 
@@ -84,7 +86,7 @@ def read_json(path: PathLike) -> Any:
     except (json.JSONDecodeError, RecursionError) as error:
         raise InputError(f"{path} is not valid JSON: {error}.") from error
 
-# %% ../../nbs/files/03_reading.ipynb #d962054f
+# %% ../../nbs/files/03_reading.ipynb #c0bb2d70
 class Row(NamedTuple):
     "The cells of one row, and the line on which it ends."
 
@@ -92,7 +94,7 @@ class Row(NamedTuple):
     cells: list[str]
 
 
-def _separator(text: str) -> str:
+def _separator(text: str, usual: str) -> str:
     def merit(separator: str) -> tuple[int, int]:
         try:
             rows = csv.reader(io.StringIO(text[:100_000], newline=""), delimiter=separator)
@@ -102,16 +104,16 @@ def _separator(text: str) -> str:
         return widths.total(), max(widths.values(), default=0)
 
     if ours := re.match(r"object(?:([,\t])|\r)", text):  # how our own tables begin
-        return ours[1] or ","
+        return ours[1] or usual
     best = max("\t;,|", key=merit)
-    return best if merit(best)[0] else ","
+    return best if merit(best)[0] else usual
 
 
 def _text_rows(path: PathLike) -> Iterable[tuple[int, Iterable[object]]]:
     text = read_text(path)
     hint = re.match(r'"?sep=([^\r\n"])"?(?=[\r\n])', text)  # Excel's way to declare the separator
     text = text[hint.end() :] if hint else text
-    separator = hint[1] if hint else _separator(text)
+    separator = hint[1] if hint else _separator(text, "\t" if Path(path).suffix.lower() == ".tsv" else ",")
     reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True, strict=True)
     finished = 0
     try:
@@ -121,7 +123,7 @@ def _text_rows(path: PathLike) -> Iterable[tuple[int, Iterable[object]]]:
     except csv.Error as error:
         raise InputError(f"{path}, line {finished + 1}: {error}. Check its quotation marks.") from error
 
-# %% ../../nbs/files/03_reading.ipynb #74c96720
+# %% ../../nbs/files/03_reading.ipynb #0b4aca96
 def _sheet_rows(path: PathLike, sheet: str | None) -> Iterable[tuple[int, Iterable[object]]]:
     import openpyxl
 
@@ -134,7 +136,10 @@ def _sheet_rows(path: PathLike, sheet: str | None) -> Iterable[tuple[int, Iterab
             page.reset_dimensions()  # some programs record a wrong size
         filled = [page for page in pages if any(cell is not None for row in page.values for cell in row)]
         visible = [page for page in filled if page.sheet_state == "visible"]
-        chosen = [page for page in filled if page.title == sheet] if sheet else visible
+        tables = [page for page in visible if any(sum(c is not None for c in row) > 1 for row in page.values)]
+        chosen = [page for page in filled if page.title == sheet] if sheet else tables or visible
+        if not sheet and len(chosen) == 1 < len(visible):
+            warn(f"{path}: read the sheet {chosen[0].title!r}, the only one with a table. To change that, use --sheet.")
         if len(chosen) != 1:
             names = [page.title for page in filled]
             raise InputError(f"{path} has data on the sheets {names}. Name one with sheet= (--sheet).")

@@ -5,29 +5,24 @@
 # %% auto #0
 __all__ = ['matched']
 
-# %% ../../nbs/probing/06_matching.ipynb #47a2d113
-import unicodedata
+# %% ../../nbs/probing/06_matching.ipynb #67e9a359
 from collections.abc import Sequence
 from difflib import get_close_matches
 
 from ..files.errors import InputError, warn
-from ..files.writing import tidy
+from ..files.writing import folded
 
-# %% ../../nbs/probing/06_matching.ipynb #30c8b6ee
-def _folded(name: str) -> str:
-    return unicodedata.normalize("NFKC", tidy(name)).casefold()
-
-
+# %% ../../nbs/probing/06_matching.ipynb #35aba727
 def matched(names: Sequence[str], among: Sequence[str], what: str) -> tuple[list[int], list[int]]:
     "The positions in `names` that have a partner, and those partners' positions in `among`. `what` is for messages."
     exact, given = {name: j for j, name in enumerate(among)}, set(names)
     loose: dict[str, list[int]] = {}
     for name, j in exact.items():
         if name not in given:
-            loose.setdefault(_folded(name), []).append(j)
+            loose.setdefault(folded(name), []).append(j)
     pairs, lost = {}, []
     for i, name in enumerate(names):
-        candidates = [exact[name]] if name in exact else loose.pop(_folded(name), [])
+        candidates = [exact[name]] if name in exact else loose.pop(folded(name), [])
         if len(candidates) == 1:
             pairs[i] = candidates[0]
         else:

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['FORMAT', 'VERSION', 'RUN_FILE', 'run_bytes', 'load_run']
 
-# %% ../../nbs/probing/11_storage.ipynb #d186ef7f
+# %% ../../nbs/probing/11_storage.ipynb #b0a71690
 import io
 import json
 from dataclasses import asdict
@@ -14,11 +14,12 @@ from pathlib import Path
 import numpy as np
 import xarray as xr
 
+from ..fca.context import distinct_names
 from ..files.errors import InputError
 from ..files.writing import PathLike
 from .run import Options, Run
 
-# %% ../../nbs/probing/11_storage.ipynb #ae782fbf
+# %% ../../nbs/probing/11_storage.ipynb #7d220dc5
 FORMAT, VERSION, RUN_FILE = "lattice_nb.run", 1, "run.npz"
 _AXES = ("object", "attribute", "pattern", "direction", "model")
 _MEMBERS = {
@@ -54,10 +55,11 @@ def load_run(path: PathLike) -> Run:
             if header["version"] > VERSION:
                 raise InputError(f"{path} has format version {header['version']}. Upgrade lattice_nb to open it.")
             arrays = {name: (axes, archive[name]) for name, axes in _MEMBERS.items() if name in archive}
-        tensor = xr.Dataset(arrays, {axis: np.array(header["axes"][axis], dtype=object) for axis in _AXES})
-        if not (np.isfinite(tensor.log_prob).all() and tensor.pieces.min() > 0 and header["record"]["models"]):
+        names = {axis: np.array(distinct_names(header["axes"][axis], axis), dtype=object) for axis in _AXES}
+        run = Run(xr.Dataset(arrays, names), Options(**header["options"]), header["record"])
+        if not (np.isfinite(run.scores.to_numpy()).all() and run.cut):
             raise ValueError("impossible values")
-        return Run(tensor, Options(**header["options"]), header["record"])
+        return run
     except InputError:
         raise
     except Exception as error:  # zip, zlib, NumPy and JSON each fail in their own way
