@@ -13,7 +13,7 @@ setup: $(SETUP)
 
 $(SETUP): settings.ini setup.py constraints.txt
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet -c constraints.txt -e ".[lab,embeddings,cluster,dev]"
+	$(BIN)/pip install -c constraints.txt -e ".[lab,embeddings,cluster,dev]"
 	touch $@
 
 # The programs that the benchmarks race against. Some are GPL, so they stay out of the project's environment.

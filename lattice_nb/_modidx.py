@@ -2,6 +2,7 @@
 
 d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_url': '', 'lib_path': 'lattice_nb'},
   'syms': { 'lattice_nb.cli': { 'lattice_nb.cli._check_out': ('cli.html#_check_out', 'lattice_nb/cli.py'),
+                                'lattice_nb.cli._common': ('cli.html#_common', 'lattice_nb/cli.py'),
                                 'lattice_nb.cli._finish': ('cli.html#_finish', 'lattice_nb/cli.py'),
                                 'lattice_nb.cli._option': ('cli.html#_option', 'lattice_nb/cli.py'),
                                 'lattice_nb.cli.compare': ('cli.html#compare', 'lattice_nb/cli.py'),
@@ -389,6 +390,9 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                                                                  'lattice_nb/files/errors.py'),
                                          'lattice_nb.files.errors.check_choice': ( 'files/errors.html#check_choice',
                                                                                    'lattice_nb/files/errors.py'),
+                                         'lattice_nb.files.errors.check_type': ( 'files/errors.html#check_type',
+                                                                                 'lattice_nb/files/errors.py'),
+                                         'lattice_nb.files.errors.counted': ('files/errors.html#counted', 'lattice_nb/files/errors.py'),
                                          'lattice_nb.files.errors.require': ('files/errors.html#require', 'lattice_nb/files/errors.py'),
                                          'lattice_nb.files.errors.some': ('files/errors.html#some', 'lattice_nb/files/errors.py'),
                                          'lattice_nb.files.errors.tell': ('files/errors.html#tell', 'lattice_nb/files/errors.py'),

@@ -6,7 +6,7 @@
 __all__ = ['app', 'DEFAULT_MODEL', 'Out', 'MaybeOut', 'Json', 'UseCache', 'Trust', 'Layout', 'Header', 'Sheet', 'demo', 'probe',
            'discover', 'modifiers', 'lattice', 'compare', 'main']
 
-# %% ../nbs/cli.ipynb #791cb5d6
+# %% ../nbs/cli.ipynb #301424c8
 import json
 import os
 import warnings
@@ -18,14 +18,14 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 import lattice_nb as ln
-from .files.errors import InputError, LatticeWarning, tell
+from .files.errors import InputError, LatticeWarning, counted, tell
 
 if TYPE_CHECKING:
     from lattice_nb.fca.context import Context
     from lattice_nb.models.loading import LanguageModel
     from lattice_nb.probing.run import Run
 
-# %% ../nbs/cli.ipynb #90ec4e83
+# %% ../nbs/cli.ipynb #70c89ce6
 #| code-fold: true
 app = typer.Typer(
     help="See how a language model organises concepts.",
@@ -50,7 +50,14 @@ Layout = Annotated[str | None, _option("How a table is laid out, if the guess is
 Header = Annotated[bool | None, _option("Whether a table's first row is a header, if the guess is wrong.")]
 Sheet = Annotated[str | None, _option("The sheet of a workbook.", "NAME")]
 
-# %% ../nbs/cli.ipynb #dec1f073
+
+@app.callback(invoke_without_command=True)
+def _common(version: Annotated[bool, _option("Print the version.", None, "--version")] = False) -> None:
+    if version:
+        print(ln.__version__)
+        raise typer.Exit
+
+# %% ../nbs/cli.ipynb #4fd82821
 #| code-fold: true
 def _finish(
     run: "Run", model: "LanguageModel", out: Path, gold: "Context | None", cache: bool, tables: Any = None
@@ -64,15 +71,13 @@ def _finish(
         run, out, evaluation, partial(ln.suggest_names, model, cache=cache) if model.kind == "masked" else None, tables
     )
     found = drawable(run.context())
-    size = f"{'' if found.complete else 'more than '}{len(found):,}"
-    print(f"{run}\n{found.context.crosses:,} crosses make {size} concepts.")
-    print("Among the most stable:")
+    size = ("" if found.complete else "more than ") + counted(len(found), "concept")
+    print(f"{run}\n{counted(found.context.crosses, 'cross')} and {size}. Among the most stable:")
     best = found.best(9)
-    for concept, sure in list(zip(best, run.concept_confidence(best)))[1:]:
-        more = f" +{len(concept.extent) - 4} more" if len(concept.extent) > 4 else ""
-        print(
-            f"  {' + '.join(concept.intent)}: {', '.join(concept.extent[:4]) or '(nothing)'}{more}  ({sure:.0%} sure)"
-        )
+    for concept, sure in zip(best, run.concept_confidence(best)):
+        if concept.intent and concept.extent:
+            more = f" +{len(concept.extent) - 4} more" if len(concept.extent) > 4 else ""
+            print(f"  {' + '.join(concept.intent)}: {', '.join(concept.extent[:4])}{more}  ({sure:.0%} sure)")
     if evaluation:
         print(f"\nAgainst gold, with 95% intervals:\n{evaluation.table(['mrr', 'f1', 'auc'])}")
         print(
@@ -95,7 +100,7 @@ def demo(out: Out = Path("out/demo")) -> None:
     "Probe BERT-base on the bundled table of regions and their languages."
     probe(out, dataset="regions")
 
-# %% ../nbs/cli.ipynb #27c2fd14
+# %% ../nbs/cli.ipynb #16b2059e
 #| code-fold: true
 @app.command()
 def probe(
@@ -159,7 +164,8 @@ def probe(
     if given and (label_table(given, checked.objects, checked.attributes) >= 0).all() and truth:
         raise InputError("Every gold object is in --labels, so none is left to score. Label fewer.")
     _check_out(out, bool(truth))
-    tell(f"Probing {len(words[0]):,} objects × {len(words[1]):,} attributes × {len(checked.patterns)} patterns.")
+    sizes = map(len, (checked.objects, checked.attributes, checked.patterns))
+    tell(f"Probing {' × '.join(map(counted, sizes, ('object', 'attribute', 'pattern')))}.")
     with ExitStack() as stack:
         if scheduler:
             from lattice_nb.models.cluster import connect
@@ -171,7 +177,7 @@ def probe(
         run = ln.probe(models, sentences, words[0], words[1], labels=given, encoder=helper, cache=cache, **options)
     _finish(run, models[0], out, truth, cache)
 
-# %% ../nbs/cli.ipynb #e7dcda2c
+# %% ../nbs/cli.ipynb #08d01536
 #| code-fold: true
 @app.command()
 def discover(
@@ -210,7 +216,10 @@ def discover(
     _check_out(out, scored=False)
     loaded = ln.load_model(model, trust_remote_code=trust_remote_code)
     found = ln.discover(loaded, pattern, max_objects=max_objects, max_attributes=max_attributes, **options)
-    print(f"{found}\n{found.diagnostics.round(2)}\n")
+    print(f"{found}\n{found.diagnostics.round(2)}")
+    print("stay: steps with no change; top_share: the commonest word's; r_hat: near 1 if the chains agree.\n")
+    if found.diagnostics.r_hat.max() > 1.2:
+        tell("Warning: the chains have not mixed, so words may be missing. Raise --steps or --restart.")
     run = ln.probe(loaded, pattern, found.objects, found.attributes, cache=cache)
     curve = found.curve[:: -max(1, steps // 8)][::-1].reset_index()
     _finish(
@@ -259,7 +268,7 @@ def modifiers(
     if out:
         tell(f"Open {write_modifiers(results, out) / 'report.html'}")
 
-# %% ../nbs/cli.ipynb #2c46d579
+# %% ../nbs/cli.ipynb #57cb57e4
 #| code-fold: true
 @app.command()
 def lattice(
@@ -291,7 +300,7 @@ def lattice(
     if as_json:
         print(json.dumps(counts))
     else:
-        print(", ".join(f"{count:,} {name}" for name, count in counts.items()), *(rules or [])[:20], sep="\n")
+        print(", ".join(f"{name}: {count:,}" for name, count in counts.items()), *(rules or [])[:20], sep="\n")
         if rules and len(rules) > 20:
             print("… and more; --out writes them all.")
 

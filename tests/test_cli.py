@@ -103,6 +103,22 @@ def test_labels_several_models_and_compare(cli):
     assert "holds a saved run" in cli("compare", "a", "b", "--out", "a", status=2).err
 
 
+def test_a_misspelt_label_is_not_learnt_as_false(distilbert):
+    zoo = little_zoo()
+    labels = ln.Context(["shark"], ["fly", "swimm", "hunt"], [[0, 1, 1]])
+    with pytest.warns(ln.LatticeWarning, match="'swimm' .near 'swim'"):
+        run = ln.probe(distilbert, PATTERN, zoo.objects, zoo.attributes, labels=labels)
+    assert run.labelled.sum() == 2 and "swim" in run.context().intent("shark") and "swimm" in run.warnings[0]
+
+
+def test_hints_are_met_and_too_few_attributes_are_flagged(distilbert):
+    zoo = little_zoo()
+    run = ln.probe(distilbert, PATTERN, zoo.objects, zoo.attributes)
+    assert [run.context(per_object=k).crosses for k in (0.5, 1, 2, 3)] == [3, 6, 12, 18]
+    with pytest.warns(ln.LatticeWarning, match="fewer than three attributes"):
+        assert "shark" not in ln.probe(distilbert, PATTERN, zoo.objects, ["fly"]).context().extent("fly")
+
+
 def test_discover_is_seeded(cli):
     for out in "ab":
         cli(
@@ -140,6 +156,7 @@ def test_lattice(cli):
         (["--gold", "absent.csv", "--pattern", PATTERN], "Cannot read absent.csv"),
         (["--objects", "empty.txt", "--attributes", "empty.txt", "--pattern", PATTERN], "empty.txt is empty"),
         (["--objects", "empty.txt", "--pattern", PATTERN], "in one way"),
+        (["--dataset", "animals", "--device", "gpu"], "no device 'gpu'"),
         (["--dataset", "pets"], "Choose from"),
         (["--dataset", "animals", "--pool", "sum"], "Choose from 'avg', 'max'"),
         (["--gold", "zoo.csv", "--labels", "zoo.csv", "--pattern", PATTERN], "none is left to score"),
@@ -149,6 +166,14 @@ def test_a_mistake_gets_one_message(cli, arguments, cause):
     Path("empty.txt").write_text("\n")
     output = cli("probe", *arguments, "--out", "o", status=2)
     assert cause in output.err and output.err.count("Error:") == 1 and not output.out and not Path("o").exists()
+
+
+def test_without_a_network_a_cached_model_works_and_another_is_a_clear_error(distilbert, monkeypatch):
+    monkeypatch.setenv("HF_HUB_OFFLINE", "1")
+    script = f"import lattice_nb as ln; print(ln.load_model({DISTILBERT!r}).revision)\n"
+    script += "try: ln.load_model('distilbert/never-downloaded')\nexcept ln.InputError as error: print(error)"
+    revision, message = run_python(script).splitlines()
+    assert revision == distilbert.revision and "needs a network" in message
 
 
 def test_a_users_file_in_the_way_is_left_alone(cli):

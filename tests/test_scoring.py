@@ -41,7 +41,7 @@ FAMILIES = [
     ),
 ]
 load = lru_cache(2)(ln.load_model)
-pytestmark = pytest.mark.filterwarnings("ignore:The model seems")
+pytestmark = pytest.mark.filterwarnings("ignore:The model seems", "ignore:With fewer")
 
 
 @torch.inference_mode()

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Comparison', 'compare']
 
-# %% ../../nbs/evaluation/06_compare.ipynb #d57cffbf
+# %% ../../nbs/evaluation/06_compare.ipynb #d2c32612
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -16,11 +16,12 @@ from scipy.stats import rankdata
 from .lattices import MOST_COMPARED
 from ..fca.context import Concept, Context
 from ..fca.enumeration import manageable_support
+from ..files.errors import check_type
 from ..probing.calibration import correlations
 from ..probing.matching import matched
 from ..probing.run import Run
 
-# %% ../../nbs/evaluation/06_compare.ipynb #50f9f6e2
+# %% ../../nbs/evaluation/06_compare.ipynb #cc4a063d
 @dataclass(frozen=True, eq=False, repr=False)
 class Comparison:
     "Two runs' crosses on the words that they share."
@@ -59,6 +60,8 @@ class Comparison:
 
 def compare(first: Run, second: Run) -> Comparison:
     "Compare two runs on the objects and attributes that they share."
+    for run in (first, second):
+        check_type("Each side", run, Run)
     rows = matched(first.objects, second.objects, "objects of the first run")
     columns = matched(first.attributes, second.attributes, "attributes of the first run")
     sides = [(run, np.ix_(rows[i], columns[i])) for i, run in enumerate((first, second))]

@@ -44,7 +44,7 @@ def from_ints(sets: Iterable[int], size: int) -> Words:
     data = bytearray().join(members.to_bytes(8 * width, "little") for members in sets)
     return np.frombuffer(data, np.uint64).reshape(-1, width)
 
-# %% ../../nbs/fca/04_bits.ipynb #3e94b48a
+# %% ../../nbs/fca/04_bits.ipynb #a4a45648
 DONE, STOP = 0, 1
 Result = TypeVar("Result")
 
@@ -56,6 +56,7 @@ def watched(kernel: Callable[..., Result], *arguments: Any, unit: str, total: in
         try:
             future = pool.submit(kernel, *arguments, signals)
             while not wait([future], timeout=0.1).done:
+                bar.set_description_str("" if signals[DONE] else "compiling, on first use only", refresh=False)
                 bar.update(int(signals[DONE]) - bar.n)
             return future.result()
         finally:

@@ -123,7 +123,7 @@ def _text_rows(path: PathLike) -> Iterable[tuple[int, Iterable[object]]]:
     except csv.Error as error:
         raise InputError(f"{path}, line {finished + 1}: {error}. Check its quotation marks.") from error
 
-# %% ../../nbs/files/03_reading.ipynb #0b4aca96
+# %% ../../nbs/files/03_reading.ipynb #1e6c373d
 def _sheet_rows(path: PathLike, sheet: str | None) -> Iterable[tuple[int, Iterable[object]]]:
     import openpyxl
 
@@ -168,9 +168,11 @@ def read_rows(path: PathLike, sheet: str | None = None) -> list[Row]:
     if not rows:
         raise InputError(f"{path} is empty. Put a table in it.")
     used = sorted({column for row in rows for column, cell in enumerate(row.cells) if cell})
+    if len(rows) == 1 and used[0]:  # a header alone keeps its empty corner
+        used.insert(0, 0)
     return [Row(line, [cells[c] if c < len(cells) else "" for c in used]) for line, cells in rows]
 
-# %% ../../nbs/files/03_reading.ipynb #80522b2d
+# %% ../../nbs/files/03_reading.ipynb #788cd202
 def _list_entry(line: str) -> str:
     line = tidy(line).strip(",;\t ")  # the empty columns of a spreadsheet
     quoted = re.fullmatch(r'"((?:[^"]|"")*)"', line)
@@ -199,6 +201,8 @@ def read_list(path: PathLike, sheet: str | None = None) -> list[str]:
     words = [entry for entry in entries if entry]
     if words and words[0].lower().removesuffix("s") in ("object", "attribute", "word", "pattern"):
         warn(f"The first entry of {path}, {words.pop(0)!r}, was taken as a header. Write it twice to keep it.")
+    if len(words) == 1 and words[0].count(",") > 1 and "{" not in words[0]:
+        warn(f"{path} has one line, which was read as one entry. For several, write one a line.")
     if not words:
         raise InputError(f"{path} is empty. Write one word or phrase a line.")
     return list(dict.fromkeys(words))

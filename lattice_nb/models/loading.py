@@ -88,7 +88,7 @@ def loading(name: str) -> Iterator[None]:
     finally:
         transformers.logging.set_verbosity(verbosity)
 
-# %% ../../nbs/models/01_loading.ipynb #899a9370
+# %% ../../nbs/models/01_loading.ipynb #bc4a8cc0
 def load_model(
     name: PathLike,
     device: str | None = None,
@@ -99,6 +99,10 @@ def load_model(
     "A masked or causal model from a hub name or a folder. Code that ships with a model runs only if you trust it."
     check_choice("precision", precision, PRECISIONS)
     name = str(name)
+    try:
+        torch.zeros(1, device=(device := device or best_device()))
+    except (RuntimeError, AssertionError, ImportError) as error:
+        raise InputError(f"This machine has no device {device!r} that torch can use. Try {best_device()!r}.") from error
     source: dict[str, Any] = {"revision": revision, "trust_remote_code": trust_remote_code}
     with loading(name):
         config = transformers.AutoConfig.from_pretrained(name, **source)
@@ -117,7 +121,7 @@ def load_model(
         tokenizer = transformers.AutoTokenizer.from_pretrained(name, **source)
         if len(tokenizer) <= len(tokenizer.all_special_ids) or (masked and tokenizer.mask_token_id is None):
             raise InputError(f"{name} has no usable tokenizer. Save one beside it with tokenizer.save_pretrained.")
-        network = network.to(device or best_device()).eval()
+        network = network.to(device).eval()
     kind = "masked" if masked else "causal"
     return LanguageModel(name, kind, tokenizer, network, revision_of(name, revision), trust_remote_code)
 

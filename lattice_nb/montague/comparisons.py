@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 from ..fca.context import Mask
 from ..probing.binarising import Floats
 
-# %% ../../nbs/montague/03_modifier_tests.ipynb #2f7549f8
+# %% ../../nbs/montague/03_modifier_tests.ipynb #3679a303
 Vectors = NDArray[np.floating]
 METRICS = ("cosine", "euclidean")
 TIE = 1e-9
@@ -47,7 +47,7 @@ def pair_intersectivity(phrases: Vectors, metric: str = "cosine") -> Floats:
         apart = distance(phrases[:, n1], phrases[:, n2], metric)
         passed += apart[:, None] <= apart + TIE
     np.fill_diagonal(passed, np.nan)
-    return passed / (nouns * (nouns - 1) / 2)
+    return np.asarray(passed / (nouns * (nouns - 1) / 2))
 
 
 def non_subsectivity(phrase: Vectors, adjective: Vectors, noun: Vectors, metric: str = "cosine") -> Mask:

@@ -51,9 +51,14 @@ def pattern_quality(tensor: xr.Dataset) -> pd.DataFrame:
     signs = {"signal": [e.signal for e in alone], "coverage": [e.coverage for e in alone]}
     return pd.DataFrame(signs | {"agreement": agreement if len(names) > 1 else np.nan}, pd.Index(names, name="pattern"))
 
-# %% ../../nbs/probing/08_confidence.ipynb #916a0ae6
+# %% ../../nbs/probing/08_confidence.ipynb #12996e1d
 def ignorance(evidence: Evidence) -> str | None:
-    "A warning if the model seems to know nothing about these words."
+    "A warning if the model seems to know nothing about these words, or was asked too little to tell."
+    if evidence.regime != "choice" and evidence.views.shape[1] < 3:
+        return (
+            "With fewer than three attributes there is little to compare, so the crosses say only what fits better, "
+            "not what is true. Add some attributes, even ones that you do not need."
+        )
     faint, discordant = evidence.signal < 0.33, evidence.agreement < 0.33
     if min(evidence.views.shape[:2]) < 3 or not (faint or discordant):
         return None

@@ -98,7 +98,7 @@ class Discovery:
             f"<Discovery: {len(self.objects)} objects, {len(self.attributes)} attributes, from {self.prompts} prompts>"
         )
 
-# %% ../../nbs/probing/12_gibbs.ipynb #65338271
+# %% ../../nbs/probing/12_gibbs.ipynb #dcef5646
 def discover(
     model: LanguageModel,
     pattern: str,
@@ -120,17 +120,13 @@ def discover(
     "Find objects and attributes for `pattern` by Gibbs sampling. Pass them to `probe` to get a run."
     if model.kind != "masked":
         raise InputError(f"Discovery needs a masked model, such as BERT, and {model.name} is causal.")
-    if (
-        min(chains, steps) < 2
-        or min(burn_in, seed) < 0
-        or not temperature > 0
-        or not 0 <= restart <= 1
-        or min(max_objects, max_attributes) < 1
-    ):
-        raise InputError(
-            "Discovery needs two or more chains and steps, a temperature above 0, a restart chance from 0 to 1, "
-            "room for at least one word a slot, and a seed and burn-in that are not negative."
-        )
+    least = {"chains": (chains, 2), "steps": (steps, 2), "burn_in": (burn_in, 0), "seed": (seed, 0)}
+    least |= {"max_objects": (max_objects, 1), "max_attributes": (max_attributes, 1)}
+    for name, (value, minimum) in least.items():
+        if value < minimum:
+            raise InputError(f"{name} must be at least {minimum}, not {value}.")
+    if not temperature > 0 or not 0 <= restart <= 1:
+        raise InputError(f"temperature must be above 0 and restart from 0 to 1, not {temperature} and {restart}.")
     engine, parsed, random = Engine(model, cache), parse_pattern(pattern), np.random.default_rng(seed)
     slots = [
         Conditional(engine, parsed, slot, allowed, temperature) for slot, allowed in zip(SLOTS, (objects, attributes))

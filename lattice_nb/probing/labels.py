@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['NOISE', 'object_features', 'label_table', 'learn', 'most_informative']
 
-# %% ../../nbs/probing/07_labels.ipynb #ca77efd0
+# %% ../../nbs/probing/07_labels.ipynb #3022826d
 from collections.abc import Iterator, Sequence
 
 import numpy as np
@@ -15,7 +15,7 @@ from scipy.optimize import minimize
 from scipy.special import expit
 
 from ..fca.context import Context
-from ..files.errors import InputError, some, warn
+from ..files.errors import InputError, check_type, some, warn
 from .binarising import Floats, standardised
 from .calibration import unit_rows
 from .matching import matched
@@ -33,15 +33,16 @@ def object_features(scores: Floats, embedding: NDArray[np.floating] | None) -> F
 def _covariance(these: Floats, those: Floats) -> Floats:
     return np.asarray(0.3 + np.exp(2 * (these @ those.T - 1)))
 
-# %% ../../nbs/probing/07_labels.ipynb #7d69ca80
+# %% ../../nbs/probing/07_labels.ipynb #3375e75b
 def label_table(labels: Context | pd.DataFrame, objects: Sequence[str], attributes: Sequence[str]) -> Floats:
     "`labels` as an array over `objects` × `attributes` of 1, 0, and NaN where nothing is known."
+    check_type("labels", labels, Context, pd.DataFrame)
     given = labels if isinstance(labels, Context) else Context.from_pandas(labels)
     values = given.incidence if isinstance(labels, Context) else np.where(labels.isna(), np.nan, given.incidence)
     rows, our_rows = matched(given.objects, objects, "labelled objects")
     columns, our_columns = matched(given.attributes, attributes, "labelled attributes")
     table = np.full((len(objects), len(attributes)), np.nan)
-    if isinstance(labels, Context) and len(our_columns) < len(attributes):
+    if isinstance(labels, Context) and len(given.attributes) == len(our_columns) < len(attributes):
         absent = [name for j, name in enumerate(attributes) if j not in our_columns]
         warn(f"The labels never mention {some(absent)}, which therefore count as false for the labelled objects.")
         table[our_rows] = 0

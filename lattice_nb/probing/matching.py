@@ -12,7 +12,7 @@ from difflib import get_close_matches
 from ..files.errors import InputError, warn
 from ..files.writing import folded
 
-# %% ../../nbs/probing/06_matching.ipynb #35aba727
+# %% ../../nbs/probing/06_matching.ipynb #ba9aa861
 def matched(names: Sequence[str], among: Sequence[str], what: str) -> tuple[list[int], list[int]]:
     "The positions in `names` that have a partner, and those partners' positions in `among`. `what` is for messages."
     exact, given = {name: j for j, name in enumerate(among)}, set(names)
@@ -28,7 +28,7 @@ def matched(names: Sequence[str], among: Sequence[str], what: str) -> tuple[list
         else:
             lost.append(name)
     if lost:
-        near = {name: get_close_matches(name, among, 1) for name in lost[:10]}
+        near = {name: get_close_matches(name, among, 1, 0.75) for name in lost[:10]}
         listed = ", ".join(f"{name!r}" + (f" (near {close[0]!r})" if close else "") for name, close in near.items())
         message = f"{len(lost)} of the {len(names)} {what} match nothing: {listed}{', …' * (len(lost) > 10)}."
         if not pairs:

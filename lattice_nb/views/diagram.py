@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['SIZE', 'LEADING', 'PADDING', 'MARGIN', 'HIGHLIGHTS', 'Box', 'Diagram', 'draw']
 
-# %% ../../nbs/views/03_diagram.ipynb #d6adfc44
+# %% ../../nbs/views/03_diagram.ipynb #8404e9bc
 import textwrap
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
@@ -21,7 +21,7 @@ from numpy.typing import ArrayLike
 
 from ..fca.context import Concept, Context, positions
 from ..fca.lattice import Lattice, own_labels
-from ..files.errors import InputError, check_choice
+from ..files.errors import InputError, check_choice, counted
 from ..files.writing import PathLike
 from lattice_nb.views.figures import (
     BLUE,
@@ -135,7 +135,7 @@ def _curve(route: Sequence[Point]) -> Curve:
         points += [(x0, y0 + (y1 - y0) * 0.35), (x1, y1 - (y1 - y0) * 0.35), (x1, y1)]
     return Curve(points, [Curve.MOVETO] + [Curve.CURVE4] * (len(points) - 1))
 
-# %% ../../nbs/views/03_diagram.ipynb #a8393e5f
+# %% ../../nbs/views/03_diagram.ipynb #c708cf86
 def draw(
     lattice: Lattice,
     labels: str = "reduced",  # or "full", or "counts" for attributes and sizes alone
@@ -150,6 +150,8 @@ def draw(
     lit = [lattice.context.attributes[j] for j in positions(highlight, lattice.context.attributes, "attribute")]
     if len(lit) > len(HIGHLIGHTS):
         raise InputError(f"At most {len(HIGHLIGHTS)} attributes can be highlighted at once.")
+    if max_concepts < 1 or not (confidence is None or callable(confidence)):
+        raise InputError("max_concepts must be at least 1, and confidence a function such as run.concept_confidence.")
     shown, notes = lattice.best(max_concepts), []
     if len(shown) > 12 and shown.support[-1] == 0:
         shown = shown.select(range(len(shown) - 1))
@@ -163,9 +165,13 @@ def draw(
     boxes = []
     for i, (concept, own) in enumerate(zip(shown, own_labels(shown))):
         objects, attributes = (concept.extent, concept.intent) if labels == "full" else own
+        if labels == "reduced" and i == 0 and len(objects) > 0 and not concept.intent:
+            # Objects whose own concepts are not drawn would look as if they had no attribute.
+            bare = {g for g, row in zip(lattice.context.objects, lattice.context.incidence) if not row.any()}
+            objects = tuple(name for name in objects if name in bare)
         differs, disputed = _differences(concept, against) if against else (False, set())
         names = [f"{name} ✗" if name in disputed else name for name in objects] if labels != "counts" else []
-        count = f"{len(concept.extent):,} object{'s' * (len(concept.extent) != 1)}"
+        count = counted(len(concept.extent), "object")
         note = count + ("" if sure is None else f" · {sure[i]:.0%}") + (f" · {len(disputed)} ✗" if disputed else "")
         lines = [*_folded(attributes, "attribute", max_names + 1), *_folded(names, "object", max_names), (note, "note")]
         boxes.append(Box(lines, [colour for name, colour in zip(lit, HIGHLIGHTS) if name in concept.intent], differs))

@@ -16,8 +16,8 @@ from scipy.cluster import hierarchy
 from ..fca.context import Context
 from .figures import plain_text, shortened, text_width
 
-# %% ../../nbs/views/04_heatmap.ipynb #66250e1c
-MAX_LABELS = 200
+# %% ../../nbs/views/04_heatmap.ipynb #eebf69d6
+MAX_LABELS = 300
 
 
 def clustered(values: ArrayLike) -> NDArray[np.int64]:
@@ -38,14 +38,18 @@ def heatmap(scores: pd.DataFrame, context: Context | None = None, label: str = "
     margins = [max(text_width(name, 8) for name in axis) / 72 for axis in names]
     height, width = (max(1.6, 0.15 * len(axis) / step) for axis, step in zip(names, steps))
     with plain_text(names[0] + names[1]):
-        figure = Figure((width + margins[0] + 1.3, height + margins[1] + 0.4), layout="constrained")
+        figure = Figure(
+            (width + margins[0] + 1.3, height + margins[1] * (1 + (height > 8)) + 0.6), layout="constrained"
+        )
         axes = figure.subplots()
         bar = {"label": label, "shrink": min(1, 2.5 / height), "anchor": (0, 1), "pad": 0.02}
         sns.heatmap(table, ax=axes, cmap="cividis", xticklabels=False, yticklabels=False, cbar_kws=bar, rasterized=True)
         for axis, labels, step, angle in zip((axes.yaxis, axes.xaxis), names, steps, (0, 90)):
             axis.set_ticks(np.arange(len(labels))[::step] + 0.5, labels[::step], size=8, rotation=angle)
         axes.xaxis.tick_top()
-        axes.set(xlabel="", ylabel="")
+        axes.tick_params(labelbottom=height > 8)
+        note = "Only some names are shown." if steps != [1, 1] else "Dots are crosses." if context else ""
+        axes.set(xlabel=note, ylabel="")
         if context and steps == [1, 1]:
             rows, columns = np.nonzero(context.select(table.index, table.columns).incidence)
             axes.scatter(columns + 0.5, rows + 0.5, s=12, c="black", edgecolors="white", linewidths=0.5)
