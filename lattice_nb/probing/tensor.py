@@ -57,7 +57,7 @@ def _from_zero(spans: Sequence[Span], at: int) -> tuple[Span, Span]:
     (start, end), (word, _) = spans[2 * at : 2 * at + 2]
     return (0, end - start), (word - start, end - start)
 
-# %% ../../nbs/probing/03_tensor.ipynb #be291199
+# %% ../../nbs/probing/03_tensor.ipynb #c24e50a4
 AXES = ("object", "attribute", "pattern", "direction")
 BLOCK = 24_000  # questions
 
@@ -99,10 +99,13 @@ def read_tensor(
     ]
     shape = (len(objects), len(attributes), len(patterns), len(directions))
     log_prob, pieces = np.zeros(shape, np.float32), np.zeros(shape, np.int16)
-    if not engine.client and (minutes := estimated_seconds(engine, fillings, directions, method) / 60) > 1:
-        tell(f"{log_prob.size:,} scores from {engine.model.name}: roughly {minutes:.0f} min here, less if cached.")
     rows = _rows(engine, fillings, directions, method)
     with tqdm(total=log_prob.size, desc=engine.model.name.split("/")[-1], unit=" cells", delay=1, leave=False) as bar:
+        if (
+            not (engine.client or bar.disable)
+            and (minutes := estimated_seconds(engine, fillings, directions, method) / 60) > 1
+        ):
+            tell(f"{log_prob.size:,} scores to read: roughly {minutes:.0f} min here, less if cached.")
         while True:
             owners: list[tuple[int, int, int, int]] = []
             block: list[Question] = []
