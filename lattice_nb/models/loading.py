@@ -5,8 +5,9 @@
 # %% auto #0
 __all__ = ['PRECISIONS', 'LanguageModel', 'revision_of', 'best_device', 'loading', 'load_model', 'pseudo_log_likelihood_loss']
 
-# %% ../../nbs/models/01_loading.ipynb #d11fb309
+# %% ../../nbs/models/01_loading.ipynb #c442ae87
 import hashlib
+import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -48,7 +49,7 @@ class LanguageModel:
     def __repr__(self) -> str:
         return f"<LanguageModel: {self.name}, {self.kind}, {self.precision} on {self.network.device}>"
 
-# %% ../../nbs/models/01_loading.ipynb #8c152e9c
+# %% ../../nbs/models/01_loading.ipynb #be67c1c4
 def revision_of(name: str, revision: str | None = None) -> str | None:
     "What identifies the files of a model that has just been loaded."
     if Path(name).is_dir():
@@ -67,9 +68,9 @@ def best_device() -> str:
 
 @contextmanager
 def loading(name: str) -> Iterator[None]:
-    "Turn whatever goes wrong while a model loads into one message. The library's own report is held back."
-    verbosity = transformers.logging.get_verbosity()
-    transformers.logging.set_verbosity_error()
+    "Turn whatever goes wrong while a model loads into one message. The libraries' own reports are held back."
+    disabled = logging.root.manager.disable
+    logging.disable(max(disabled, logging.WARNING))
     try:
         yield
     except InputError:
@@ -86,7 +87,7 @@ def loading(name: str) -> Iterator[None]:
             )
         raise InputError(f"Cannot load the model {name!r}. {remedy} ({cause[:200]})") from error
     finally:
-        transformers.logging.set_verbosity(verbosity)
+        logging.disable(disabled)
 
 # %% ../../nbs/models/01_loading.ipynb #bc4a8cc0
 def load_model(
