@@ -119,6 +119,12 @@ def test_hints_are_met_and_too_few_attributes_are_flagged(distilbert):
         assert "shark" not in ln.probe(distilbert, PATTERN, zoo.objects, ["fly"]).context().extent("fly")
 
 
+def test_one_attribute_that_takes_all_the_probability_is_not_believed():
+    zoo = little_zoo()
+    run = ln.probe(ln.load_model(BERT), "The {object} is an animal that can {attribute}.", zoo.objects, zoo.attributes)
+    assert run.evidence.coverage > 0.7 and not {"lion", "shark"} & set(run.context().extent("fly"))
+
+
 def test_discover_is_seeded(cli):
     for out in "ab":
         cli(

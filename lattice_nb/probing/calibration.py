@@ -119,7 +119,7 @@ class Evidence:
         smoothed = standardised(combined + 0.7 * self.doubt * (self.near @ combined - combined))
         return np.asarray(smoothed + (0.2 + 0.35 * self.doubt) * self.prior)
 
-# %% ../../nbs/probing/05_calibration.ipynb #f4166c00
+# %% ../../nbs/probing/05_calibration.ipynb #b9c15e2e
 def _agreement(contrasts: list[Floats], kinds: Sequence[str]) -> float:
     "The mean correlation of a masked model's two directions. A causal model reads both off the same sentences."
     each = [
@@ -141,7 +141,8 @@ def weigh(tensor: xr.Dataset, calibrate: bool = True, kinds: Sequence[str] = ("m
     if not calibrate or min(means.shape[:2]) < 2:
         views = np.exp(np.mean([log_prob for log_prob, _ in read.values()], axis=0))
         return Evidence("raw", views, np.ones(views.shape[2]), *signs)
-    if signs[1] >= CHOICE or (causal and "attribute" in read and decisiveness(read["attribute"][0]) >= 1):
+    firmness = decisiveness(read["attribute"][0]) if "attribute" in read else 0
+    if (signs[1] >= CHOICE and firmness >= 0.5) or (causal and firmness >= 1):
         views = np.exp(read["attribute"][0] if causal else _levelled(*read["attribute"]))
         return Evidence("choice", views, np.ones(views.shape[2]), *signs)
 
