@@ -66,6 +66,6 @@ docs: $(SETUP) quarto
 	rm -rf _proc
 	$(WITH_QUARTO) $(BIN)/nbdev_docs
 	@# Quarto links jQuery and RequireJS into any page with an HTML table. Nothing uses them, and the site must work offline.
-	find _docs -name '*.html' -exec perl -pi -e 's{<script[^>]*(/jquery\@|/requirejs\@|>define\(.jquery).*?</script>}{}g' {} +
+	find _docs -name '*.html' -exec perl -pi -e 's,<script[^>]*(/jquery\@|/requirejs\@|>define\(.jquery).*?</script>,,g' {} +
 	$(WITH_QUARTO) $(BIN)/nbdev_readme
 	$(BIN)/python tests/check_site.py _docs

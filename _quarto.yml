@@ -7,6 +7,11 @@ format:
     mainfont: "system-ui, -apple-system, 'Segoe UI', Roboto, sans-serif"
     css: styles.css
     toc: true
+    code-overflow: wrap
+    grid:
+      sidebar-width: 270px
+      body-width: 980px
+      margin-width: 190px
     html-math-method: mathml
 
 website:
