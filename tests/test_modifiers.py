@@ -90,6 +90,30 @@ def test_vector_files_that_gensim_writes(name, binary, header, tmp_path):
     assert np.allclose(ln.load_encoder(tmp_path / name).embed(["red dog"])[0], vectors.vectors.mean(axis=0))
 
 
+@pytest.mark.parametrize("name, binary", [("glove-wiki-gigaword-50", False), ("word2vec-google-news-300", True)])
+def test_vectors_by_name_load_offline_and_run_no_downloaded_code(name, binary, tmp_path, monkeypatch):
+    from gensim import downloader
+    from gensim.models import KeyedVectors
+
+    def offline(url):
+        raise OSError("no network")
+
+    monkeypatch.setattr(downloader, "BASE_DIR", str(tmp_path))
+    monkeypatch.setattr(downloader, "urlopen", offline)
+    with pytest.raises(ln.InputError, match="Check the name and the network"):
+        ln.load_encoder(name)
+
+    # The folder as gensim's downloader leaves it.
+    listing = {"corpora": {}, "models": {name: {"file_name": f"{name}.gz"}}}
+    (tmp_path / "information.json").write_text(json.dumps(listing))
+    (tmp_path / name).mkdir()
+    (tmp_path / name / "__init__.py").write_text("raise RuntimeError('this script must not run')")
+    vectors = KeyedVectors(6)
+    vectors.add_vectors(["red", "dog"], [vector("red"), vector("dog")])
+    vectors.save_word2vec_format(str(tmp_path / name / f"{name}.gz"), binary=binary)
+    assert np.allclose(ln.load_encoder(name).embed(["red dog"])[0], vectors.vectors.mean(axis=0))
+
+
 def test_mixed_widths_and_too_many_phrases_are_refused(tmp_path):
     (tmp_path / "v.txt").write_text("2 2\nred 1 2\ndog 1 2 3\n")
     with pytest.raises(ln.InputError, match="line 3.*3 numbers where the width is 2"):

@@ -56,12 +56,10 @@ def _load(name: str) -> Any:
     try:
         if named:
             with redirect_stdout(sys.stderr):  # gensim prints its progress
-                return require("gensim.downloader", "embeddings").load(name)
-        return (
-            library.KeyedVectors.load_word2vec_format(path, binary=True)
-            if ".bin" in path.suffixes
-            else _read_text(path)
-        )
+                path = Path(require("gensim.downloader", "embeddings").load(name, return_path=True))
+        if ".bin" in path.suffixes or (path.name.startswith("word2vec-") and path.suffixes == [".gz"]):
+            return library.KeyedVectors.load_word2vec_format(path, binary=True)
+        return _read_text(path)
     except InputError:
         raise
     except (OSError, ValueError, EOFError, zlib.error) as error:
