@@ -759,6 +759,8 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                              'lattice_nb.probing.patterns.parse_patterns': ( 'probing/patterns.html#parse_patterns',
                                                                                              'lattice_nb/probing/patterns.py')},
             'lattice_nb.probing.probe': { 'lattice_nb.probing.probe.Plan': ('probing/probe.html#plan', 'lattice_nb/probing/probe.py'),
+                                          'lattice_nb.probing.probe.check_prompt': ( 'probing/probe.html#check_prompt',
+                                                                                     'lattice_nb/probing/probe.py'),
                                           'lattice_nb.probing.probe.plan': ('probing/probe.html#plan', 'lattice_nb/probing/probe.py'),
                                           'lattice_nb.probing.probe.probe': ('probing/probe.html#probe', 'lattice_nb/probing/probe.py')},
             'lattice_nb.probing.run': { 'lattice_nb.probing.run.Options': ('probing/run.html#options', 'lattice_nb/probing/run.py'),

@@ -202,8 +202,9 @@ def discover(
     "Find objects and attributes from a pattern alone, then probe them."
     from lattice_nb.files.reading import read_list
     from lattice_nb.probing.patterns import parse_pattern
+    from lattice_nb.probing.probe import check_prompt
 
-    parse_pattern(pattern)
+    check_prompt(str(parse_pattern(pattern)))
     options: dict[str, Any] = {
         "seed": seed,
         "chains": chains,

@@ -159,6 +159,8 @@ def test_lattice(cli):
         (["--gold", "zoo.csv", "--pattern", PATTERN, "--model", "no/such/model"], "Cannot load the model"),
         (["--gold", "zoo.csv", "--pattern", "The {object} swims."], "exactly one {object} and one {attribute}"),
         (["--gold", "zoo.csv"], "at least one pattern"),
+        (["--gold", "zoo.csv", "--pattern", "so " * 600 + PATTERN, "--model", "never/loaded"], "limit of 512"),
+        (["--gold", "zoo.csv", "--pattern", "鳥" * 10_000 + PATTERN, "--model", "never/loaded"], "limit of 10,000"),
         (["--gold", "absent.csv", "--pattern", PATTERN], "Cannot read absent.csv"),
         (["--objects", "empty.txt", "--attributes", "empty.txt", "--pattern", PATTERN], "empty.txt is empty"),
         (["--objects", "empty.txt", "--pattern", PATTERN], "in one way"),

@@ -142,8 +142,8 @@ def test_mistakes_are_named(distilbert, tmp_path):
         ln.probe(distilbert, "The {object} can {attribute}", ["duck"], ["fly"], cache=False)
     with pytest.raises(ln.InputError, match="cannot spell '🦆'"):
         ln.probe(distilbert, "The {object} can {attribute}.", ["duck"], ["fly", "🦆"])
-    with pytest.raises(ln.InputError, match="The prompt 'The very very.*limit.*512"):
-        ln.probe(distilbert, "The {object} can {attribute}.", ["duck", "very " * 600], ["fly"])
+    with pytest.raises(ln.InputError, match="The prompt 'The platypus platypus.*tokens.*limit.*512"):
+        ln.probe(distilbert, "The {object} can {attribute}.", ["duck", "platypus " * 200], ["fly"])
     distilbert.network.base_model.save_pretrained(tmp_path)
     distilbert.tokenizer.save_pretrained(tmp_path)
     with pytest.raises(ln.InputError, match="without its language-model head"):

@@ -28,10 +28,24 @@ if TYPE_CHECKING:
     from lattice_nb.models.loading import LanguageModel
 
 # %% auto #0
-__all__ = ['MAX_SENTENCES', 'Plan', 'plan', 'probe']
+__all__ = ['MAX_SENTENCES', 'MAX_PROMPT_WORDS', 'MAX_PROMPT_CHARACTERS', 'check_prompt', 'Plan', 'plan', 'probe']
 
 # %% ../../nbs/probing/10_probe.ipynb #67af57e1
 MAX_SENTENCES = 20_000_000
+MAX_PROMPT_WORDS, MAX_PROMPT_CHARACTERS = 512, 10_000
+
+
+def check_prompt(text: str) -> None:
+    "Refuse a sentence that is too long, whatever the model."
+    for size, limit, unit in (
+        (len(text.split()), MAX_PROMPT_WORDS, "words"),
+        (len(text), MAX_PROMPT_CHARACTERS, "characters"),
+    ):
+        if size > limit:
+            raise LimitError(
+                f"The prompt {text[:60] + '…'!r} has {size:,} {unit}, past the limit of {limit:,}. "
+                "Shorten the pattern or the word."
+            )
 
 
 class Plan(NamedTuple):
@@ -63,6 +77,10 @@ def plan(
             raise InputError(f"The list of {slot}s is empty. Give at least one word.")
     if (sentences := len(words[0]) * len(words[1]) * len(parsed)) > MAX_SENTENCES:
         raise LimitError(f"That makes {sentences:,} sentences, past the limit of {MAX_SENTENCES:,}. Split the objects.")
+    for size in len, lambda name: name.count(" "):
+        longest = [max(names, key=size) for names in words]
+        for pattern in parsed:
+            check_prompt(pattern.fill(*longest)[0])
     return Plan(parsed, words[0], words[1], chosen)
 
 # %% ../../nbs/probing/10_probe.ipynb #064c1730
