@@ -40,8 +40,11 @@ class QuickLinear(nn.Module):
     def multiply(self, x: Tensor) -> Tensor:
         if self.packed is None:
             return nn.functional.linear(x, self.weight, self.bias)
-        product: Tensor = torch.ops.mkldnn._linear_pointwise(x, self.packed, self.bias, "none", [], "")
-        return product
+        rows = x.reshape(-1, x.shape[-1])
+        # oneDNN keeps a compiled kernel for each shape that it meets, so rounding up the rows saves memory.
+        whole = nn.functional.pad(rows, (0, 0, 0, -len(rows) % 32)) if len(rows) % 32 else rows
+        product: Tensor = torch.ops.mkldnn._linear_pointwise(whole, self.packed, self.bias, "none", [], "")
+        return product[: len(rows)].reshape(*x.shape[:-1], -1)
 
     def forward(self, x: Tensor) -> Tensor:
         if self.focus is None:
