@@ -8,6 +8,7 @@ format:
     css: styles.css
     toc: true
     code-overflow: wrap
+    tbl-colwidths: false
     grid:
       sidebar-width: 270px
       body-width: 980px
