@@ -111,6 +111,25 @@ def test_a_misspelt_label_is_not_learnt_as_false(distilbert):
     assert run.labelled.sum() == 2 and "swim" in run.context().intent("shark") and "swimm" in run.warnings[0]
 
 
+@pytest.mark.parametrize("whole_objects", [0, 1, 10])
+def test_correcting_cells_does_not_spoil_the_rest(distilbert, whole_objects):
+    gold = ln.load_dataset("regions").gold
+    truth = gold.to_pandas()
+    run = ln.probe(
+        distilbert,
+        "The official language of {object} is {attribute}.",
+        gold.objects,
+        gold.attributes,
+        direction="attribute",
+    )
+    wrong = run.context().to_pandas() != truth
+    given = wrong & (wrong.cumsum() <= 1)  # each attribute's first mistake
+    given.iloc[: 20 * whole_objects : 20] = True
+    corrected = run.with_labels(truth.astype(float).where(given)).context().to_pandas()
+    assert given.sum().sum() >= 15 and not ((corrected != truth) & given).any().any()
+    assert (corrected != truth).sum().sum() <= 1.25 * (wrong & ~given).sum().sum()
+
+
 def test_hints_are_met_and_too_few_attributes_are_flagged(distilbert):
     zoo = little_zoo()
     run = ln.probe(distilbert, PATTERN, zoo.objects, zoo.attributes)

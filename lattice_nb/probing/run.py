@@ -14,6 +14,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import xarray as xr
+from scipy.special import logit
 
 from ..fca.context import Context, Mask, Names
 from ..fca.lattice import Lattice
@@ -23,7 +24,7 @@ from ..files.writing import PathLike, write_file
 from .binarising import POOLS, RULES, Cut, Floats, cut
 from .calibration import CHOICE, Evidence, weigh
 from .confidence import REPLICATES, ignorance, pattern_quality, resampled, survival
-from .labels import label_table, learn, most_informative, object_features
+from .labels import fair_sample, label_table, learn, margins, most_informative, nudge, object_features
 
 # %% auto #0
 __all__ = ['PRESETS', 'Options', 'Run']
@@ -140,9 +141,15 @@ class Run:
 
     @cached_property
     def _scores(self) -> Floats:
-        if "labels" in self.tensor:
-            return learn(*self._learning, self.tensor.labels.values)
-        return self.evidence.scores(self.options.pool)
+        scores = self.evidence.scores(self.options.pool)
+        if "labels" not in self.tensor:
+            return scores
+        labels = self.tensor.labels.values
+        if (fair := fair_sample(labels)[:, None]).any():
+            log_odds = logit(learn(*self._learning, np.where(fair, labels, np.nan)))
+        else:
+            log_odds = margins(cut(scores, _automatic(self.evidence, False, False)[0]), self._learning[0])
+        return nudge(log_odds, self._learning[2], np.where(fair, np.nan, labels))
 
     @property
     def scores(self) -> pd.DataFrame:
@@ -168,7 +175,11 @@ class Run:
             if options.rule == "auto"
             else (options.rule, "as asked.")
         )
-        made = cut(self._scores, rule, options.threshold, options.per_object, reason)
+        threshold = options.threshold
+        if "labels" in self.tensor and rule == "probability" and threshold is None and options.per_object is None:
+            # Probabilities that were only nudged are too rough to add up to a number of crosses.
+            threshold = None if fair_sample(self.tensor.labels.values).any() else 0.5
+        made = cut(self._scores, rule, threshold, options.per_object, reason)
         # Labels stay as given whatever the threshold.
         return replace(made, strength=np.where(self.labelled, np.where(self._scores > 0.5, 1.01, 0), made.strength))
 
