@@ -202,9 +202,8 @@ def discover(
     "Find objects and attributes from a pattern alone, then probe them."
     from lattice_nb.files.reading import read_list
     from lattice_nb.probing.patterns import parse_pattern
-    from lattice_nb.probing.probe import check_prompt
 
-    check_prompt(str(parse_pattern(pattern)))
+    parse_pattern(pattern)
     options: dict[str, Any] = {
         "seed": seed,
         "chains": chains,

@@ -130,6 +130,15 @@ def test_correcting_cells_does_not_spoil_the_rest(distilbert, whole_objects):
     assert (corrected != truth).sum().sum() <= 1.25 * (wrong & ~given).sum().sum()
 
 
+def test_a_label_that_agrees_costs_no_confidence_and_every_rule_still_cuts(distilbert):
+    zoo = little_zoo()
+    run = ln.probe(distilbert, PATTERN, zoo.objects, zoo.attributes)
+    agreed = run.with_labels(run.context().select(["shark"]))
+    assert agreed.context() == run.context() and (agreed.confidence >= run.confidence).all().all()
+    for rule in ("sigmoid", "log-minmax"):
+        assert "swim" not in agreed.context(rule=rule).intent("sparrow")
+
+
 def test_hints_are_met_and_too_few_attributes_are_flagged(distilbert):
     zoo = little_zoo()
     run = ln.probe(distilbert, PATTERN, zoo.objects, zoo.attributes)

@@ -20,7 +20,7 @@ from ..files.errors import InputError, LimitError, check_choice, warn
 from ..files.writing import tidy
 from .calibration import unit_rows
 from .labels import label_table
-from .patterns import SLOTS, Pattern, parse_patterns
+from .patterns import SLOTS, Pattern, check_prompt, parse_patterns
 from .run import PRESETS, Options, Run
 
 if TYPE_CHECKING:
@@ -28,24 +28,10 @@ if TYPE_CHECKING:
     from lattice_nb.models.loading import LanguageModel
 
 # %% auto #0
-__all__ = ['MAX_SENTENCES', 'MAX_PROMPT_WORDS', 'MAX_PROMPT_CHARACTERS', 'check_prompt', 'Plan', 'plan', 'probe']
+__all__ = ['MAX_SENTENCES', 'Plan', 'plan', 'probe']
 
 # %% ../../nbs/probing/10_probe.ipynb #67af57e1
 MAX_SENTENCES = 20_000_000
-MAX_PROMPT_WORDS, MAX_PROMPT_CHARACTERS = 512, 10_000
-
-
-def check_prompt(text: str) -> None:
-    "Refuse a sentence that is too long, whatever the model."
-    for size, limit, unit in (
-        (len(text.split()), MAX_PROMPT_WORDS, "words"),
-        (len(text), MAX_PROMPT_CHARACTERS, "characters"),
-    ):
-        if size > limit:
-            raise LimitError(
-                f"The prompt {text[:60] + '…'!r} has {size:,} {unit}, past the limit of {limit:,}. "
-                "Shorten the pattern or the word."
-            )
 
 
 class Plan(NamedTuple):

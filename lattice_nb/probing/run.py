@@ -140,15 +140,22 @@ class Run:
         return scores, standing, object_features(scores, embedding)
 
     @cached_property
+    def _before_nudging(self) -> Cut | None:
+        "The automatic cut without labels, if there are labels but no fair sample of them."
+        if "labels" not in self.tensor or fair_sample(self.tensor.labels.values).any():
+            return None
+        return cut(self.evidence.scores(self.options.pool), _automatic(self.evidence, False, False)[0])
+
+    @cached_property
     def _scores(self) -> Floats:
-        scores = self.evidence.scores(self.options.pool)
         if "labels" not in self.tensor:
-            return scores
+            return self.evidence.scores(self.options.pool)
         labels = self.tensor.labels.values
-        if (fair := fair_sample(labels)[:, None]).any():
-            log_odds = logit(learn(*self._learning, np.where(fair, labels, np.nan)))
+        fair = fair_sample(labels)[:, None]
+        if self._before_nudging:
+            log_odds = margins(self._before_nudging, self._learning[0])
         else:
-            log_odds = margins(cut(scores, _automatic(self.evidence, False, False)[0]), self._learning[0])
+            log_odds = logit(learn(*self._learning, np.where(fair, labels, np.nan)))
         return nudge(log_odds, self._learning[2], np.where(fair, np.nan, labels))
 
     @property
@@ -175,11 +182,12 @@ class Run:
             if options.rule == "auto"
             else (options.rule, "as asked.")
         )
-        threshold = options.threshold
-        if "labels" in self.tensor and rule == "probability" and threshold is None and options.per_object is None:
-            # Probabilities that were only nudged are too rough to add up to a number of crosses.
-            threshold = None if fair_sample(self.tensor.labels.values).any() else 0.5
-        made = cut(self._scores, rule, threshold, options.per_object, reason)
+        scores, threshold = self._scores, options.threshold
+        if self._before_nudging and rule == "probability" and threshold is None and options.per_object is None:
+            threshold = 0.5  # nudged probabilities are too rough to add up to a number of crosses
+        if "labels" in self.tensor and rule != "probability":
+            scores = np.maximum(scores, 1e-3)  # the logarithm of a labelled 0 would swamp the scale
+        made = cut(scores, rule, threshold, options.per_object, reason)
         # Labels stay as given whatever the threshold.
         return replace(made, strength=np.where(self.labelled, np.where(self._scores > 0.5, 1.01, 0), made.strength))
 
@@ -228,12 +236,17 @@ class Run:
         if "labels" not in self.tensor:
             return resampled(self.evidence, self.options.pool, self.cut)
         random = np.random.default_rng(0)
-        return np.array([random.random(self._scores.shape) < self._scores for _ in range(REPLICATES)])
+        drawn = np.array([random.random(self._scores.shape) < self._scores for _ in range(REPLICATES)])
+        if not (before := self._before_nudging):
+            return drawn
+        changed = self.labelled | (before.crosses != self.cut.crosses)
+        return np.where(changed, drawn, resampled(self.evidence, self.options.pool, before))
 
     @property
     def confidence(self) -> pd.DataFrame:
         "How sure each cell of `context()` is, cross or blank, from 0 to 1."
-        crossed = self._scores if "labels" in self.tensor else self._replicates.mean(axis=0)
+        calibrated = "labels" in self.tensor and not self._before_nudging
+        crossed = self._scores if calibrated else self._replicates.mean(axis=0)
         return self._table(np.where(self.cut.crosses, crossed, 1 - crossed))
 
     def concept_confidence(self, lattice: Lattice) -> Floats:
