@@ -1,3 +1,4 @@
+import gzip
 import json
 import zlib
 from itertools import combinations, permutations
@@ -112,6 +113,11 @@ def test_vectors_by_name_load_offline_and_run_no_downloaded_code(name, binary, t
     vectors.add_vectors(["red", "dog"], [vector("red"), vector("dog")])
     vectors.save_word2vec_format(str(tmp_path / name / f"{name}.gz"), binary=binary)
     assert np.allclose(ln.load_encoder(name).embed(["red dog"])[0], vectors.vectors.mean(axis=0))
+
+
+def test_a_users_text_file_is_not_taken_for_binary_by_its_name(tmp_path):
+    (tmp_path / "word2vec-mine.gz").write_bytes(gzip.compress(b"1 2\nred 0.125 0.250\n"))
+    assert ln.load_encoder(tmp_path / "word2vec-mine.gz").embed(["red"]).tolist() == [[0.125, 0.25]]
 
 
 def test_mixed_widths_and_too_many_phrases_are_refused(tmp_path):

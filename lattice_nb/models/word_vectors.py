@@ -57,7 +57,7 @@ def _load(name: str) -> Any:
         if named:
             with redirect_stdout(sys.stderr):  # gensim prints its progress
                 path = Path(require("gensim.downloader", "embeddings").load(name, return_path=True))
-        if ".bin" in path.suffixes or (path.name.startswith("word2vec-") and path.suffixes == [".gz"]):
+        if ".bin" in path.suffixes or (named and name.startswith("word2vec-")):
             return library.KeyedVectors.load_word2vec_format(path, binary=True)
         return _read_text(path)
     except InputError:
