@@ -107,9 +107,8 @@ def nudge(log_odds: Floats, features: Floats, labels: Floats) -> Floats:
 
     def loss(pull: Floats, among: Floats, before: Floats, given: Floats) -> tuple[float, Floats]:
         shift = among @ pull
-        return _log_loss(before + shift, given) + float(pull @ shift) / 2, among @ (
-            expit(before + shift) - given + pull
-        )
+        gradient = among @ (expit(before + shift) - given + pull)
+        return _log_loss(before + shift, given) + float(pull @ shift) / 2, gradient
 
     moved = log_odds.copy()
     for rows, columns in _groups(labels):
