@@ -21,7 +21,10 @@ setup(
     python_requires=f">={settings['min_python']}",
     packages=[*find_packages(include=["lattice_nb*"]), "lattice_nb.data"],
     package_dir={"lattice_nb": "lattice_nb", "lattice_nb.data": "data"},
-    package_data={"lattice_nb": ["py.typed", "static/*"], "lattice_nb.data": ["*.csv", "*.txt", "*.md"]},
+    package_data={
+        "lattice_nb": ["py.typed", "__init__.pyi", "static/*"],
+        "lattice_nb.data": ["*.csv", "*.txt", "*.md"],
+    },
     install_requires=settings["requirements"].split(),
     extras_require={
         extra: settings[f"{extra}_requirements"].split() for extra in ("lab", "embeddings", "cluster", "dev")

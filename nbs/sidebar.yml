@@ -29,33 +29,32 @@ website:
               - fca/12_triadic.ipynb
               - fca/13_relational.ipynb
               - fca/14_export.ipynb
-          - section: "Models"
+          - section: "Readers"
             contents:
-              - models/01_loading.ipynb
-              - models/02_pieces.ipynb
-              - models/03_shortcuts.ipynb
-              - models/04_running.ipynb
-              - models/05_cache.ipynb
-              - models/06_cluster.ipynb
-              - models/07_engine.ipynb
-              - models/08_encoders.ipynb
-              - models/09_word_vectors.ipynb
-              - models/10_endpoint.ipynb
-          - section: "Probing"
+              - readers/01_reading.ipynb
+              - readers/02_patterns.ipynb
+              - readers/03_fillings.ipynb
+              - readers/04_tensor.ipynb
+              - readers/05_slots.ipynb
+              - readers/06_gibbs.ipynb
+              - readers/07_vocabulary.ipynb
+          - section: "Scoring"
             contents:
-              - probing/01_patterns.ipynb
-              - probing/02_fillings.ipynb
-              - probing/03_tensor.ipynb
-              - probing/04_binarising.ipynb
-              - probing/05_calibration.ipynb
-              - probing/06_matching.ipynb
-              - probing/07_labels.ipynb
-              - probing/08_confidence.ipynb
-              - probing/09_run.ipynb
-              - probing/10_probe.ipynb
-              - probing/11_storage.ipynb
-              - probing/12_gibbs.ipynb
-              - probing/13_vocabulary.ipynb
+              - scoring/01_binarising.ipynb
+              - scoring/02_calibration.ipynb
+              - scoring/03_confidence.ipynb
+              - scoring/04_labels.ipynb
+              - scoring/05_verdict.ipynb
+          - section: "Runs"
+            contents:
+              - runs/01_options.ipynb
+              - runs/02_label_tables.ipynb
+              - runs/03_stages.ipynb
+              - runs/04_run.ipynb
+              - runs/05_probe.ipynb
+              - runs/08_storage.ipynb
+              - runs/09_legacy.ipynb
+              - runs/10_loading.ipynb
           - section: "Evaluation"
             contents:
               - evaluation/01_datasets.ipynb
@@ -64,17 +63,6 @@ website:
               - evaluation/04_lattices.ipynb
               - evaluation/05_evaluate.ipynb
               - evaluation/06_compare.ipynb
-          - section: "Views"
-            contents:
-              - views/01_layout.ipynb
-              - views/02_figures.ipynb
-              - views/03_diagram.ipynb
-              - views/04_heatmap.ipynb
-              - views/05_explorer.ipynb
-              - views/06_widget.ipynb
-              - views/07_report.ipynb
-              - views/08_outputs.ipynb
-              - views/09_modifiers.ipynb
       - section: "The theory"
         contents:
           - theory/01_world.ipynb
@@ -101,11 +89,47 @@ website:
           - paper/06_model_speed.ipynb
       - section: "Reference"
         contents:
-          - cli.ipynb
           - reference/api.ipynb
-          - reference/map.ipynb
-          - reference/departures.ipynb
           - reference/contributing.ipynb
+          - reference/departures.ipynb
+          - reference/map.ipynb
+      - section: "Appendix"
+        contents:
+          - section: "The command line"
+            contents:
+              - cli/01_main.ipynb
+              - cli/02_shared.ipynb
+              - cli/03_probe.ipynb
+              - cli/06_discover.ipynb
+              - cli/07_lattice.ipynb
+              - cli/08_compare.ipynb
+              - cli/09_modifiers.ipynb
+          - section: "Models"
+            contents:
+              - models/01_loading.ipynb
+              - models/02_pieces.ipynb
+              - models/03_shortcuts.ipynb
+              - models/04_running.ipynb
+              - models/05_cache.ipynb
+              - models/06_cluster.ipynb
+              - models/07_engine.ipynb
+              - models/08_encoders.ipynb
+              - models/09_word_vectors.ipynb
+              - models/10_endpoint.ipynb
+              - models/11_encoder_names.ipynb
+              - models/12_vectors.ipynb
+          - section: "Views"
+            contents:
+              - views/00_pages.ipynb
+              - views/01_layout.ipynb
+              - views/02_figures.ipynb
+              - views/03_diagram.ipynb
+              - views/04_heatmap.ipynb
+              - views/05_explorer.ipynb
+              - views/06_widget.ipynb
+              - views/07_report.ipynb
+              - views/08_outputs.ipynb
+              - views/09_modifiers.ipynb
           - section: "Files"
             contents:
               - files/01_errors.ipynb
@@ -113,3 +137,4 @@ website:
               - files/03_reading.ipynb
               - files/04_downloads.ipynb
               - files/05_folders.ipynb
+              - files/06_matching.ipynb

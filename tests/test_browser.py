@@ -21,7 +21,7 @@ import lattice_nb as ln
 from lattice_nb.views.figures import rendered
 from lattice_nb.views.report import lattice_report
 
-SAMPLE = Path(__file__).parent / "fixtures/run-v1.npz"
+SAMPLE = Path(__file__).parent / "fixtures/run-v1-sample.npz"
 LABELS = ["<b>x</b>", "</script>", 'a & "b"', "$5 to $6", "鳥"]
 AWKWARD = ln.Context(LABELS, LABELS, np.eye(5))
 

@@ -188,3 +188,9 @@ def test_the_installed_command_shows_no_traceback_and_help_loads_nothing_heavy()
     )
     assert result.returncode == 2 and result.stderr.startswith("Error: Cannot read") and result.stderr.count("\n") == 1
     run_python("import sys, lattice_nb.cli; assert not {'numpy', 'pandas', 'torch'} & set(sys.modules)")
+
+
+def test_exports_that_are_left_out_are_named(cli, monkeypatch):
+    monkeypatch.setattr("lattice_nb.views.outputs.MOST_EXPORTED", 7)
+    assert "lattice.json are left out: 8 concepts" in cli("lattice", "zoo.csv", "--out", "o").err
+    assert not Path("o/lattice.json").exists()

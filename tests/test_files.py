@@ -204,14 +204,14 @@ def test_a_full_disk_keeps_the_old_file(tmp_path, monkeypatch):
 
 
 def test_the_released_run_format_opens(tmp_path):
-    sample = Path(__file__).parent / "fixtures/run-v1.npz"
+    sample = Path(__file__).parent / "fixtures/run-v1-sample.npz"
     run = ln.load_run(sample)
     assert run.objects == ("eagle", "sparrow", "duck", "shark", "penguin", "lion") and run.tensor.log_prob.size == 72
     assert run.context().intent("duck") == ("fly", "swim") and run.scores.loc["sparrow"].idxmax() == "fly"
     assert ln.load_run(run.save(tmp_path / "again.npz")).tensor.identical(run.tensor)
 
     newer, foreign = io.BytesIO(), io.BytesIO()
-    np.savez(newer, header=np.frombuffer(b'{"format": "lattice_nb.run", "version": 2}', np.uint8))
+    np.savez(newer, header=np.frombuffer(b'{"format": "lattice_nb.run", "version": 3}', np.uint8))
     np.savez(foreign, header=np.array([{"a": 1}], dtype=object))
     for content, message in [
         (newer.getvalue(), "Upgrade"),
@@ -221,3 +221,9 @@ def test_the_released_run_format_opens(tmp_path):
         (tmp_path / "bad.npz").write_bytes(content)
         with pytest.raises(ln.InputError, match=message):
             ln.load_run(tmp_path / "bad.npz")
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-32"])
+def test_a_short_table_of_symbols_is_not_taken_for_another_encoding(encoding, tmp_path):
+    (tmp_path / "t.csv").write_text(",fly,€\nduck,✓,×\n鳥,✓,\n", encoding=encoding)
+    assert ln.Context.read(tmp_path / "t.csv") == ln.Context(["duck", "鳥"], ["fly", "€"], [[1, 1], [1, 0]])

@@ -7,6 +7,7 @@ import time
 import zipfile
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import lattice_nb as ln
@@ -56,6 +57,17 @@ def texts(*samples):
     return lambda folder: [sample.encode() for sample in samples]
 
 
+SAMPLE = Path(__file__).parent / "fixtures/run-v1-sample.npz"
+
+
+def usable_run(path):
+    """A run that opens must be whole: finite scores, real chances, and fit to be saved and computed afresh."""
+    run = ln.load_run(path)
+    assert ln.load_run(run.save(path)).context() == run.context() and str(run.verdict)
+    for one in (run, run.with_options()):
+        assert np.isfinite(one.scores.to_numpy()).all() and (abs(one.confidence.to_numpy() - 0.5) <= 0.5).all()
+
+
 PARSERS = {
     "cxt": (".cxt", ln.Context.read, written(".cxt")),
     "table": (
@@ -84,8 +96,8 @@ PARSERS = {
     ),
     "run": (
         ".npz",
-        lambda path: ln.load_run(path).context(),
-        lambda f: [(Path(__file__).parent / "fixtures/run-v1.npz").read_bytes()],
+        usable_run,
+        lambda f: [SAMPLE.read_bytes(), ln.load_run(SAMPLE).save(f / "new.npz").read_bytes()],
     ),
 }
 

@@ -37,6 +37,6 @@ def test_a_label_that_agrees_costs_no_confidence_and_every_rule_still_cuts(disti
     zoo = little_zoo()
     run = ln.probe(distilbert, PATTERN, zoo.objects, zoo.attributes)
     agreed = run.with_labels(run.context().select(["shark"]))
-    assert agreed.context() == run.context() and (agreed.confidence >= run.confidence).all().all()
+    assert agreed.context() == run.context() and agreed.verdict.wrong < run.verdict.wrong
     for rule in ("sigmoid", "log-minmax"):
         assert "swim" not in agreed.context(rule=rule).intent("sparrow")

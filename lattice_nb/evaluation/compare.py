@@ -17,9 +17,9 @@ from .lattices import MOST_COMPARED
 from ..fca.context import Concept, Context
 from ..fca.enumeration import manageable_support
 from ..files.errors import check_type
-from ..probing.calibration import correlations
-from ..probing.matching import matched
-from ..probing.run import Run
+from ..files.matching import matched
+from ..runs.run import Run
+from ..scoring.calibration import correlations
 
 # %% ../../nbs/evaluation/06_compare.ipynb #cc4a063d
 @dataclass(frozen=True, eq=False, repr=False)

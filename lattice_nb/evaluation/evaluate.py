@@ -19,9 +19,9 @@ from .lattices import lattice_metrics
 from .metrics import Table, baselines, cell_metrics, intervals
 from ..fca.context import Context
 from ..files.errors import InputError, check_type
-from ..probing.binarising import cut
-from ..probing.matching import matched
-from ..probing.run import Run
+from ..files.matching import matched
+from ..runs.run import Run
+from ..scoring.binarising import cut
 
 if TYPE_CHECKING:
     from lattice_nb.models.loading import LanguageModel

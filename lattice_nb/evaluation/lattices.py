@@ -9,7 +9,8 @@ __all__ = ['MOST_COMPARED', 'proper_concepts', 'jaccard', 'lattice_metrics']
 import numpy as np
 
 from .metrics import Table
-from ..fca.context import Context, Mask
+from ..fca.bits import Mask
+from ..fca.context import Context
 from ..fca.enumeration import manageable_support
 from ..fca.lattice import derive
 

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from scipy.stats import rankdata
 from sklearn.metrics import average_precision_score, roc_auc_score
 
-from ..fca.context import Mask
+from ..fca.bits import Mask
 
 # %% ../../nbs/evaluation/03_metrics.ipynb #7e25548c
 Table = NDArray[np.float64]

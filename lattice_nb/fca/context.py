@@ -14,8 +14,9 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
+from .bits import Mask
 from ..files.errors import InputError, LimitError, counted, some
 from ..files.reading import MAX_CELLS
 from ..files.writing import PathLike
@@ -27,11 +28,10 @@ if TYPE_CHECKING:
     from lattice_nb.fca.lattice import Lattice
 
 # %% auto #0
-__all__ = ['Names', 'Mask', 'Concept', 'mark', 'distinct_names', 'check_size', 'positions', 'chosen', 'Context', 'little_zoo']
+__all__ = ['Names', 'Concept', 'mark', 'distinct_names', 'check_size', 'positions', 'chosen', 'Context', 'little_zoo']
 
 # %% ../../nbs/fca/01_context.ipynb #b8f01a2a
 Names = tuple[str, ...]
-Mask = NDArray[np.bool_]
 
 
 @dataclass(frozen=True, eq=False)

@@ -15,8 +15,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from .bits import PLAIN_STEPS, Ints, Words, from_ints, pack, to_ints, watched
-from .context import Mask
+from .bits import PLAIN_STEPS, Ints, Mask, Words, from_ints, pack, to_ints, watched
 from ..files.errors import InputError, LimitError
 
 # %% ../../nbs/fca/05_enumeration.ipynb #5fdad049

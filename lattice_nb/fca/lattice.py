@@ -15,8 +15,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from .bits import Ints, pack, unpack
-from .context import Concept, Context, Mask, Names, chosen, positions
+from .bits import Ints, Mask, pack, unpack
+from .context import Concept, Context, Names, chosen, positions
 from .enumeration import Packed, cover_edges, enumerate_concepts
 from ..files.errors import InputError, counted, some
 from ..files.writing import PathLike
@@ -186,9 +186,9 @@ class Lattice(Sequence[Concept]):
 
     def write(self, path: PathLike) -> Path:
         "Export to the format that the suffix of `path` names: .dot, .graphml or .json."
-        from lattice_nb.fca.export import write_lattice
+        from lattice_nb.fca.export import export_lattice
 
-        return write_lattice(self, path)
+        return export_lattice(self, path)
 
     def draw(self, **options: Any) -> Diagram:
         "The Hasse diagram. See `views.diagram.draw` for the options."

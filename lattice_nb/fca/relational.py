@@ -11,7 +11,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .context import Context, Mask, chosen, positions
+from .bits import Mask
+from .context import Context, chosen, positions
 from ..files.errors import check_choice
 
 # %% ../../nbs/fca/13_relational.ipynb #c8b5cb93

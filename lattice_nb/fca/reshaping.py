@@ -12,7 +12,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from .context import Context, Mask, chosen, positions
+from .bits import Mask
+from .context import Context, chosen, positions
 from ..files.errors import InputError, some
 
 # %% ../../nbs/fca/08_reshaping.ipynb #1931ee3f

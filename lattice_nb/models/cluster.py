@@ -14,23 +14,23 @@ from typing import Any
 
 from ..files.errors import InputError, require
 from .loading import LanguageModel, load_model
-from .running import Prompt, Readout, runner_for
+from .running import Prompt, Readout, Runner, runner_for
 
 # %% ../../nbs/models/06_cluster.ipynb #793789f4
 _LOADING = threading.Lock()
 
 
 @lru_cache(maxsize=1)
-def _worker_model(name: str, revision: str, precision: str, trust_remote_code: bool) -> LanguageModel:
+def _worker_runner(name: str, revision: str, precision: str, trust_remote_code: bool) -> Runner:
     model = load_model(name, None, precision, None if Path(name).is_dir() else revision, trust_remote_code)
     if model.revision != revision:
         raise InputError(f"A worker has other files for {name}. Put the model on a file system that all share.")
-    return model
+    return runner_for(model)
 
 
 def _work(recipe: tuple[str, str, str, bool], quick: bool, method: str, batch: list[Prompt]) -> list[Readout]:
     with _LOADING:
-        runner = runner_for(_worker_model(*recipe))
+        runner = _worker_runner(*recipe)
     if bool(runner.shortcut) != quick:
         raise InputError(
             "A worker runs this model differently. Install the same torch and transformers on all of them."
@@ -42,8 +42,11 @@ def run_on_cluster(
     client: Any, model: LanguageModel, method: str, batches: Sequence[list[Prompt]]
 ) -> Iterator[tuple[list[Prompt], list[Readout]]]:
     "Each of `batches` with its readouts, in the order in which the workers finish them."
-    if model.revision is None:
-        raise InputError("Workers load a model by name. Save this one to a shared folder and load it from there.")
+    if model.revision is None or "edited" in model.describe():
+        raise InputError(
+            "Workers load a model by name, so they cannot see one that was built, edited or hooked here. "
+            "Save it to a shared folder and load it from there."
+        )
     name = str(Path(model.name).resolve()) if Path(model.name).is_dir() else model.name
     recipe, quick = (name, model.revision, model.precision, model.trust_remote_code), bool(runner_for(model).shortcut)
     futures = {client.submit(_work, recipe, quick, method, batch, pure=False): batch for batch in batches}

@@ -8,6 +8,7 @@ __all__ = ['Question', 'Progress', 'Engine']
 # %% ../../nbs/models/07_engine.ipynb #0faed556
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -18,7 +19,7 @@ from .cache import Cache
 from .cluster import run_on_cluster
 from .loading import LanguageModel
 from .pieces import Ids, check_length, tokenise
-from .running import Prompt, Readout, runner_for
+from .running import Prompt, Readout, Runner, runner_for
 
 # %% ../../nbs/models/07_engine.ipynb #760b589d
 Question = tuple[Ids, Ids, Ids]  # the prompt's ids, the places, and the token wanted at each place
@@ -38,11 +39,17 @@ class Engine:
         if self.batch_size is not None and self.batch_size < 1:
             raise InputError(f"The batch size must be at least 1, not {self.batch_size}.")
 
+    @cached_property
+    def runner(self) -> Runner:
+        "The runner for the network as it was when this engine was first used."
+        return runner_for(self.model)
+
     def read(self, method: str, prompts: Iterable[Prompt], progress: Progress = None) -> dict[Prompt, Readout]:
         "The flat readout of each distinct prompt."
-        model, runner, distinct = self.model, runner_for(self.model), list(dict.fromkeys(prompts))
+        model, runner, distinct = self.model, self.runner, list(dict.fromkeys(prompts))
         compact = method != "fill" or runner.shortcut  # the generic path's whole distributions are too large to keep
-        cache = Cache((model.revision, model.precision, method) if self.cache and model.revision and compact else None)
+        kept = self.cache and model.revision and runner.identity and compact
+        cache = Cache((runner.identity, model.precision, method) if kept else None)
         known = cache.get(distinct)
         batches = runner.batches(method, [prompt for prompt in distinct if prompt not in known], self.batch_size)
         if progress and known:
@@ -75,7 +82,7 @@ class Engine:
         prompts = [Prompt(*key) for key in first_row]
         known = self.read("fill", prompts, progress)
         stacked = np.concatenate([known.pop(prompt) for prompt in prompts]).reshape(total, -1)
-        tokens, pick = np.array([token for _, _, wanted in questions for token in wanted]), runner_for(self.model).pick
+        tokens, pick = np.array([token for _, _, wanted in questions for token in wanted]), self.runner.pick
         step = max(1, 500_000 // stacked.shape[1])
         terms = np.concatenate(
             [pick(stacked[rows[i : i + step]], tokens[i : i + step]) for i in range(0, len(rows), step)]
@@ -86,7 +93,7 @@ class Engine:
     def distributions(self, prompts: Sequence[Prompt]) -> Readout:
         "The log-probability of every token at each prompt's one place, as [prompt, vocabulary]."
         known = self.read("fill", prompts)
-        return runner_for(self.model).distributions(np.stack([known[prompt] for prompt in prompts]))
+        return self.runner.distributions(np.stack([known[prompt] for prompt in prompts]))
 
     def embed(self, texts: Sequence[str]) -> Readout:
         "The mean last-layer state of each text, special tokens included, as [text, width]."

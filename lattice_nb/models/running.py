@@ -18,7 +18,7 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
-from .loading import LanguageModel
+from .loading import LanguageModel, fingerprint
 from .pieces import Ids, tokenise
 from .shortcuts import Shortcut
 
@@ -73,11 +73,13 @@ def _even_batches(prompts: Sequence[Prompt], size: int, tokens: int) -> Iterator
 class Runner:
     "Runs batches on one model, by the quickest way that gives the plain numbers."
 
-    def __init__(self, model: LanguageModel) -> None:
-        self.network, self.lock = model.network, threading.Lock()
+    def __init__(self, model: LanguageModel, identity: str | None) -> None:
+        self.network, self.identity, self.lock = model.network, identity, threading.Lock()
         self.shortcut: Shortcut | None = None
         texts = ["A duck can fly.", "A duck is a bird that can swim.", "A lion can hunt."]
         trial = [Prompt(ids, (2, 4)) for ids, _ in tokenise(model, texts, [[]] * 3)]
+        if identity is None:
+            return  # hooks see the network that they were put on, one whole sentence to a row
         if getattr(model.network.config, "sliding_window", None) and model.kind == "causal":
             return  # a window is counted along the sequence, which the prefix tree rearranges
         expected = self._trial(model.kind, trial)
@@ -172,7 +174,8 @@ _RUNNERS: WeakKeyDictionary[LanguageModel, Runner] = WeakKeyDictionary()
 
 
 def runner_for(model: LanguageModel) -> Runner:
-    "The model's runner, made on first use and freed with the model."
-    if model not in _RUNNERS:
-        _RUNNERS[model] = Runner(model)
+    "The model's runner. It is made afresh when the network has changed, and freed with the model."
+    identity = fingerprint(model.network)
+    if model not in _RUNNERS or _RUNNERS[model].identity != identity:
+        _RUNNERS[model] = Runner(model, identity)
     return _RUNNERS[model]

@@ -13,8 +13,8 @@ from itertools import combinations
 import numpy as np
 from numpy.typing import NDArray
 
-from ..fca.context import Mask
-from ..probing.binarising import Floats
+from ..fca.bits import Mask
+from ..scoring.binarising import Floats
 
 # %% ../../nbs/montague/03_modifier_tests.ipynb #3679a303
 Vectors = NDArray[np.floating]

@@ -30,7 +30,7 @@ from lattice_nb.montague.comparisons import (
 )
 from .denotations import TYPES
 from .lexicon import Lexicon, load_lexicon
-from ..probing.binarising import Floats
+from ..scoring.binarising import Floats
 
 # %% ../../nbs/montague/04_suite.ipynb #2bceb34d
 RESAMPLES = 2000

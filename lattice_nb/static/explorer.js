@@ -173,6 +173,7 @@ function cellPanel({ data, context, step, cell: [g, m], scores, confidence, logP
   if (correct) parts.push(make("button", { onclick: () => correct(g, m, !crossed) }, crossed ? "Remove this cross" : "Make this a cross"));
   if (!scores) return parts;
   parts.push(make("p", {}, `Score ${scores[at].toPrecision(3)}${step === data.start ? `, confidence ${confidence[at]}%` : ""}`));
+  if (!data.sentences) return parts;
   const { templates, an, directions, models } = data.sentences;
   let next = at * templates.length * directions.length * models.length;
   for (const forms of templates) {

@@ -19,7 +19,7 @@ from numpy.typing import ArrayLike
 from ..fca.context import Context, Names, check_size, distinct_names
 from ..files.errors import InputError, check_choice
 from ..files.writing import PathLike
-from ..probing.binarising import cut
+from ..scoring.binarising import cut
 
 # %% ../../nbs/theory/02_counting.ipynb #30ad3ddb
 _TOKEN = re.compile(r"[^\W\u3040-\u9fff]+|\S")  # a word, or one mark or Chinese or Japanese character

@@ -15,8 +15,8 @@ from scipy.special import entr, xlogy
 from ..files.errors import InputError
 from ..models.engine import Engine
 from ..models.loading import LanguageModel
-from ..probing.gibbs import Conditional
-from ..probing.patterns import parse_pattern
+from ..readers.gibbs import Conditional
+from ..readers.patterns import parse_pattern
 
 # %% ../../nbs/theory/05_information.ipynb #de8ea8b7
 def entropy(probabilities: ArrayLike) -> float:

@@ -7,7 +7,6 @@ __all__ = ['TERMS', 'tiny_bert', 'train']
 
 # %% ../../nbs/theory/04_training.ipynb #0a91d621
 from collections.abc import Callable
-from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -18,7 +17,7 @@ from torch.nn.functional import cross_entropy
 
 from ..models.loading import LanguageModel
 from ..models.pieces import tokenise
-from ..probing.patterns import parse_patterns
+from ..readers.patterns import parse_patterns
 from .world import World
 
 # %% ../../nbs/theory/04_training.ipynb #ce77063b
@@ -86,8 +85,8 @@ def train(
     optimiser = torch.optim.AdamW(model.network.parameters(), weight_decay=0)
     history = []
     for step, rows in enumerate(torch.from_numpy(which).reshape(steps, batch)):
-        if checkpoint:  # a fresh wrapper, since a model's runner keeps a packed copy of the weights
-            checkpoint(step, replace(model))
+        if checkpoint:
+            checkpoint(step, model)
         ids, roles = all_ids[rows], all_roles[rows]
         luck = torch.rand(ids.shape, generator=random) * (roles == 2)
         targets = torch.stack(
@@ -106,4 +105,4 @@ def train(
         torch.autograd.backward(terms.sum())
         optimiser.step()
         history.append(terms.tolist())
-    return replace(model), pd.DataFrame(history, columns=TERMS).rename_axis("step")
+    return model, pd.DataFrame(history, columns=TERMS).rename_axis("step")

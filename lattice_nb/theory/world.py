@@ -14,8 +14,8 @@ from numpy.typing import NDArray
 
 from ..fca.context import Context
 from ..files.errors import InputError
-from ..probing.binarising import Floats
-from ..probing.patterns import parse_patterns
+from ..readers.patterns import parse_patterns
+from ..scoring.binarising import Floats
 
 # %% ../../nbs/theory/01_world.ipynb #88fcd262
 @dataclass(frozen=True)

@@ -176,7 +176,7 @@ def draw(
         lines = [*_folded(attributes, "attribute", max_names + 1), *_folded(names, "object", max_names), (note, "note")]
         boxes.append(Box(lines, [colour for name, colour in zip(lit, HIGHLIGHTS) if name in concept.intent], differs))
     notes += [f"{colour}: {name}." for name, colour in zip(lit, ("Blue", "Orange", "Green", "Purple"))]
-    notes += ["Percentages are confidence."] * (sure is not None)
+    notes += ["A percentage says how much of the group to expect to be right."] * (sure is not None)
     notes += ["Dashed: not a concept of the other table. ✗: the other table does not put this object here."] * bool(
         against
     )

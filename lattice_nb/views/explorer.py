@@ -17,8 +17,8 @@ from numpy.typing import NDArray
 from ..fca.context import Concept, Context
 from ..fca.enumeration import manageable_support
 from ..fca.lattice import Lattice
-from ..probing.patterns import article, parse_pattern
-from ..probing.run import Run
+from ..readers.patterns import article, parse_pattern
+from ..runs.run import Run
 from .diagram import Diagram, draw
 from .heatmap import clustered
 
@@ -79,8 +79,10 @@ def thresholds(run: Run) -> list[float]:
     return sorted(by_count.values())
 
 
-def _sentences(run: Run) -> Data:
+def _sentences(run: Run) -> Data | None:
     "Each pattern with holes, for every choice of a or an, and the log-probabilities in hundredths."
+    if "log_prob" not in run.tensor:
+        return None
     patterns = [parse_pattern(text, run.options.articles) for text in run.patterns]
     templates = [[p.fill(f"{g}\ue000", f"{m}\ue001")[0] for g in "bo" for m in "bo"] for p in patterns]
     log_prob = run.tensor.log_prob
@@ -102,7 +104,7 @@ def run_data(run: Run, namer: Namer | None = None, corrections: Mapping[tuple[in
     start, drawn = cuts.index(run.cut.threshold), []
     for s, threshold in enumerate(cuts):
         lattice = drawable(Context(run.objects, run.attributes, levels > s))
-        confidence = (run if s == start else run.with_options(threshold=threshold)).concept_confidence
+        confidence = run.concept_confidence
         diagram = draw(lattice, confidence=confidence)
         drawn.append((diagram, threshold, len(lattice), confidence(diagram.lattice)))
     names = {concept.extent: name for concept, name in namer(drawn[start][0].lattice).items()} if namer else {}

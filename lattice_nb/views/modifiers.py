@@ -19,7 +19,7 @@ from ..files.writing import PathLike
 from ..montague.suite import ModifierResults
 from .figures import plain_text, rendered
 from .outputs import Files, table_csv
-from .report import facts, page, section
+from .pages import facts, page, section
 
 # %% ../../nbs/views/09_modifiers.ipynb #a7c459b4
 MODIFIER_FILES = ("report.html", "modifiers.png", "modifiers.json", "phrases.csv")

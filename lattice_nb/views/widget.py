@@ -13,7 +13,7 @@ import pandas as pd
 
 from ..fca.context import Context
 from ..files.errors import require
-from ..probing.run import Run
+from ..runs.run import Run
 from .explorer import Namer, context_data, drawable, run_data, static
 
 # %% ../../nbs/views/06_widget.ipynb #75b4b47a

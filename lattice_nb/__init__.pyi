@@ -1,0 +1,32 @@
+from .evaluation.compare import compare as compare
+from .evaluation.datasets import load_dataset as load_dataset
+from .evaluation.evaluate import evaluate as evaluate
+from .fca.context import Concept as Concept
+from .fca.context import Context as Context
+from .fca.implications import Implication as Implication
+from .fca.lattice import Lattice as Lattice
+from .fca.relational import Relation as Relation
+from .fca.relational import relational_contexts as relational_contexts
+from .fca.reshaping import scale as scale
+from .fca.selection import aoc_poset as aoc_poset
+from .fca.triadic import TriadicContext as TriadicContext
+from .files.errors import InputError as InputError
+from .files.errors import LatticeWarning as LatticeWarning
+from .files.errors import LimitError as LimitError
+from .models.encoder_names import load_encoder as load_encoder
+from .models.encoders import Encoder as Encoder
+from .models.loading import LanguageModel as LanguageModel
+from .models.loading import load_model as load_model
+from .montague.lexicon import load_lexicon as load_lexicon
+from .montague.suite import modifier_tests as modifier_tests
+from .readers.gibbs import discover as discover
+from .readers.vocabulary import suggest_names as suggest_names
+from .runs.loading import load_run as load_run
+from .runs.probe import probe as probe
+from .runs.run import Run as Run
+from .theory.counting import count_pairs as count_pairs
+from .views.heatmap import heatmap as heatmap
+from .views.outputs import write_run as write_run
+from .views.widget import explore as explore
+
+__version__: str
