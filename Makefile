@@ -7,7 +7,7 @@ PEERS := .peers/.installed
 # Quarto comes from the PATH, or else from conda-forge.
 WITH_QUARTO := $(if $(shell command -v quarto),,micromamba run -p $(CURDIR)/.quarto-env)
 
-.PHONY: setup demo test test-slow lint check-export export outputs lab docs quarto
+.PHONY: setup demo test test-slow lint check-export export outputs lab docs quarto llama
 
 setup: $(SETUP)
 
@@ -29,7 +29,7 @@ test: lint check-export
 	$(BIN)/python tests/run_notebooks.py
 	$(BIN)/pytest -q
 
-test-slow: $(SETUP) $(PEERS)
+test-slow: $(SETUP) $(PEERS) llama
 	$(BIN)/python tests/run_notebooks.py --slow
 	$(BIN)/pytest -q -m slow
 
@@ -57,6 +57,10 @@ outputs: export
 
 lab: $(SETUP)
 	$(BIN)/jupyter lab nbs
+
+llama:
+	@command -v llama-server >/dev/null || test -x .llama/bin/llama-server || micromamba create -q -y -p "$(CURDIR)/.llama" -c conda-forge "llama.cpp=*=cpu*" \
+	|| { echo "make test-slow needs llama.cpp's llama-server or micromamba on the PATH." >&2; exit 2; }
 
 quarto:
 	@command -v quarto >/dev/null || test -x .quarto-env/bin/quarto || micromamba create -q -y -p $(CURDIR)/.quarto-env -c conda-forge quarto \

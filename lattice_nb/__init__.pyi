@@ -21,9 +21,12 @@ from .montague.lexicon import load_lexicon as load_lexicon
 from .montague.suite import modifier_tests as modifier_tests
 from .readers.gibbs import discover as discover
 from .readers.vocabulary import suggest_names as suggest_names
+from .runs.ask import ask as ask
 from .runs.loading import load_run as load_run
 from .runs.probe import probe as probe
 from .runs.run import Run as Run
+from .taxonomy.groups import taxonomy as taxonomy
+from .taxonomy.naming import name_groups as name_groups
 from .theory.counting import count_pairs as count_pairs
 from .views.heatmap import heatmap as heatmap
 from .views.outputs import write_run as write_run

@@ -7,10 +7,13 @@ import numpy as np
 import pytest
 
 import lattice_nb as ln
+from lattice_nb.cli import main
 from lattice_nb.evaluation.datasets import is_available
+from lattice_nb.fca.context import little_zoo
 
 DISTILBERT = "distilbert/distilbert-base-uncased"
 DISTILGPT2 = "distilbert/distilgpt2"
+SMOL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 BERT = "google-bert/bert-base-uncased"
 
 
@@ -47,3 +50,23 @@ def fresh_cache(tmp_path, monkeypatch):
 @pytest.fixture(scope="session")
 def distilbert():
     return ln.load_model(DISTILBERT)
+
+
+@pytest.fixture(scope="session")
+def smol():
+    return ln.load_model(SMOL, "cpu")
+
+
+@pytest.fixture
+def cli(capsys, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    little_zoo().write("zoo.csv")
+
+    def call(*arguments, status=0):
+        with pytest.raises(SystemExit) as stop:
+            main([str(argument) for argument in arguments])
+        output = capsys.readouterr()
+        assert stop.value.code == status, output.err
+        return output
+
+    return call

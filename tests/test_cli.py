@@ -8,26 +8,10 @@ import pytest
 from conftest import BERT, DISTILBERT, DISTILGPT2, need_dataset, run_python
 
 import lattice_nb as ln
-from lattice_nb.cli import main
 from lattice_nb.fca.context import little_zoo
 
 PATTERN = "A {object} can {attribute}."
 PAPER_METRICS = ["mrr", "hit@1", "hit@5", "hit@10", "paper_f1", "paper_map"]
-
-
-@pytest.fixture
-def cli(capsys, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    little_zoo().write("zoo.csv")
-
-    def call(*arguments, status=0):
-        with pytest.raises(SystemExit) as stop:
-            main([str(argument) for argument in arguments])
-        output = capsys.readouterr()
-        assert stop.value.code == status, output.err
-        return output
-
-    return call
 
 
 # These rows were measured with an independent prototype of the paper's protocol.

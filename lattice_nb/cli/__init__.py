@@ -13,6 +13,7 @@ from typing import Annotated
 import typer
 
 import lattice_nb as ln
+from .ask import ask
 from .compare import compare
 from .discover import discover
 from .lattice import lattice
@@ -29,7 +30,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     no_args_is_help=True,
 )
-for _command in (demo, probe, discover, lattice, compare, modifiers):
+for _command in (demo, ask, probe, discover, lattice, compare, modifiers):
     app.command()(_command)
 
 

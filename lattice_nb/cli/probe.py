@@ -14,14 +14,18 @@ from lattice_nb.cli.shared import (
     DEFAULT_MODEL,
     Attributes,
     BatchSize,
+    Column,
+    Corrections,
     Dataset,
     Device,
     Gold,
     Header,
     Labels,
     Layout,
+    Listed,
     Objects,
     Out,
+    OwnSheet,
     Patterns,
     PatternsFile,
     Scheduler,
@@ -70,17 +74,25 @@ def probe(
     header: Header = None,
     sheet: Sheet = None,
     batch_size: BatchSize = None,
+    corrections: Corrections = None,
+    objects_column: Column = None,
+    attributes_column: Column = None,
+    objects_sheet: OwnSheet = None,
+    attributes_sheet: OwnSheet = None,
+    labels_sheet: OwnSheet = None,
 ) -> None:
     "Read an object × attribute table from a model, and draw its lattice."
     from lattice_nb.files.reading import read_list
     from lattice_nb.runs.probe import plan
 
     table = {"layout": layout, "header": header, "sheet": sheet}
-    words = read_words(dataset, gold, (objects, attributes), table, preset)
+    lists = Listed(objects, objects_column, objects_sheet), Listed(attributes, attributes_column, attributes_sheet)
+    words = read_words(dataset, gold, lists, table, preset)
     sentences = [*(pattern or []), *(read_list(patterns) if patterns else [])] or words.patterns
     options: dict[str, Any] = {"pool": pool, "direction": direction, "method": method, "articles": articles}
     options |= {"calibrate": False if raw else None, "rule": rule, "threshold": threshold, "per_object": per_object}
-    checked, given = plan(sentences, *words[:2], preset, **options), read_labels(labels, words, table)
+    checked = plan(sentences, *words[:2], preset, **options)
+    given = read_labels(labels, corrections, words, table | {"sheet": labels_sheet or sheet})
     check_out(out, bool(words.gold))
     sizes = map(len, (checked.objects, checked.attributes, checked.patterns))
     tell(f"Probing {' × '.join(map(counted, sizes, ('object', 'attribute', 'pattern')))}.")

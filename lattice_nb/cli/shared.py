@@ -15,9 +15,11 @@ from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
 import typer
 
 import lattice_nb as ln
-from ..files.errors import InputError, counted
+from ..files.errors import InputError, counted, some
 
 if TYPE_CHECKING:
+    import pandas as pd
+
     from lattice_nb.fca.context import Context
     from lattice_nb.models.loading import LanguageModel
     from lattice_nb.runs.run import Run
@@ -25,8 +27,9 @@ if TYPE_CHECKING:
 
 # %% auto #0
 __all__ = ['DEFAULT_MODEL', 'Out', 'MaybeOut', 'Json', 'UseCache', 'Trust', 'Layout', 'Header', 'Sheet', 'Dataset', 'Gold',
-           'Objects', 'Attributes', 'Patterns', 'PatternsFile', 'Labels', 'Device', 'Scheduler', 'BatchSize', 'option',
-           'Words', 'read_words', 'read_labels', 'check_out', 'cluster', 'namer_for', 'finish']
+           'Objects', 'Attributes', 'Patterns', 'PatternsFile', 'Labels', 'Column', 'OwnSheet', 'Corrections', 'Device',
+           'Scheduler', 'BatchSize', 'option', 'Words', 'Listed', 'read_words', 'read_labels', 'check_out', 'cluster',
+           'namer_for', 'finish']
 
 # %% ../../nbs/cli/02_shared.ipynb #a817fc6e
 DEFAULT_MODEL = "google-bert/bert-base-uncased"
@@ -54,6 +57,9 @@ Attributes = Annotated[Path | None, option("Attributes, one a line.", "FILE")]
 Patterns = Annotated[list[str] | None, option("A sentence with {object} and {attribute}. Repeatable.", "TEXT")]
 PatternsFile = Annotated[Path | None, option("Patterns, one a line.", "FILE")]
 Labels = Annotated[Path | None, option("A table of fully labelled objects to learn from.", "FILE")]
+Column = Annotated[str | None, option("The heading of that list's column, in a spreadsheet.", "NAME")]
+OwnSheet = Annotated[str | None, option("That file's sheet, in a workbook.", "NAME")]
+Corrections = Annotated[Path | None, option("Single cells, as object,attribute,value with yes or no.", "FILE")]
 Device = Annotated[str | None, option("cpu, cuda or mps. By default, the best there is.", "NAME")]
 Scheduler = Annotated[str | None, option("Spread the work over a Dask cluster.", "ADDRESS")]
 BatchSize = Annotated[int | None, option("The most prompts in a batch. Fewer need less memory.", "N")]
@@ -68,33 +74,54 @@ class Words(NamedTuple):
     patterns: Sequence[str] = ()
 
 
+class Listed(NamedTuple):
+    "A list as the options name it."
+
+    file: Path | None
+    column: str | None = None
+    sheet: str | None = None
+
+    def read(self, sheet: str | None = None) -> list[str]:
+        from lattice_nb.files.reading import read_list
+
+        if not self.file and (self.column or self.sheet):
+            raise InputError("A column or a sheet was named for a list that was not given. Give the list, or drop it.")
+        return read_list(self.file, self.sheet or sheet, self.column) if self.file else []
+
+# %% ../../nbs/cli/02_shared.ipynb #3db31028
 def read_words(
-    dataset: str | None,
-    gold: Path | None,
-    lists: Sequence[Path | None],
-    table: Mapping[str, Any],
-    preset: str | None = None,
+    dataset: str | None, gold: Path | None, lists: Sequence[Listed], table: Mapping[str, Any], preset: str | None = None
 ) -> Words:
     "The words that the options name. `table` has the `layout`, `header` and `sheet`."
-    from lattice_nb.files.reading import read_list
-
-    if bool(dataset) + bool(gold) + any(lists) != 1 or any(lists) != all(lists):
+    files = [listed.file for listed in lists]
+    if bool(dataset) + bool(gold) + any(files) != 1 or any(files) != all(files):
         raise InputError("Give the words in one way: --dataset, --gold, or both --objects and --attributes.")
+    objects, attributes = (listed.read(table["sheet"]) for listed in lists)
     known = ln.load_dataset(dataset, preset) if dataset else None
     if truth := known.gold if known else ln.Context.read(gold, **table) if gold else None:
         return Words(truth.objects, truth.attributes, truth, known.patterns if known else ())
-    objects, attributes = (read_list(file, table["sheet"]) for file in lists if file)
     return Words(objects, attributes)
 
-# %% ../../nbs/cli/02_shared.ipynb #3db31028
-def read_labels(file: Path | None, words: Words, table: Mapping[str, Any]) -> Context | None:
-    "The objects that `--labels` describes."
-    from lattice_nb.runs.label_tables import label_table
+# %% ../../nbs/cli/02_shared.ipynb #3f0d4a7c
+def read_labels(
+    file: Path | None, corrections: Path | None, words: Words, table: Mapping[str, Any]
+) -> pd.DataFrame | None:
+    "What `--labels` and `--corrections` say together, as 1, 0 and NaN."
+    import pandas as pd
 
-    given = ln.Context.read(file, **table) if file else None
-    if given and (label_table(given, words.objects, words.attributes) >= 0).all() and words.gold:
-        raise InputError("Every gold object is in --labels, so none is left to score. Label fewer.")
-    return given
+    from lattice_nb.runs.label_tables import label_table, read_corrections
+
+    given = pd.DataFrame(float("nan"), list(words.objects), list(words.attributes))
+    if file:
+        given[:] = label_table(ln.Context.read(file, **table), words.objects, words.attributes)
+    if corrections:
+        cells = read_corrections(corrections, words.objects, words.attributes)
+        if clashes := [cell for cell, differs in ((cells - given).abs() == 1).stack().items() if differs]:
+            raise InputError(f"{corrections} contradicts {file} about {some(clashes)}. Mend one of them.")
+        given = given.fillna(cells)
+    if words.gold and given.notna().all(axis=None):
+        raise InputError("Every gold cell is labelled, so none is left to score. Label fewer.")
+    return given if given.notna().any(axis=None) else None
 
 
 def check_out(out: Path, scored: bool) -> None:
@@ -104,12 +131,15 @@ def check_out(out: Path, scored: bool) -> None:
 
     check_folder(out, [*RUN_FILES, *["metrics.json"] * scored])
 
-# %% ../../nbs/cli/02_shared.ipynb #3f0d4a7c
+# %% ../../nbs/cli/02_shared.ipynb #7f701904
 def cluster(scheduler: str | None) -> AbstractContextManager[Any]:
     "A Dask client for the length of a `with` block, or None."
+    if not scheduler:
+        return nullcontext()
     from lattice_nb.models.cluster import connect
 
-    return connect(scheduler) if scheduler else nullcontext()
+    client: AbstractContextManager[Any] = connect(scheduler)
+    return client
 
 
 def namer_for(model: LanguageModel, cache: bool) -> Namer | None:

@@ -55,7 +55,10 @@ class Evaluation:
     def baselines(self) -> dict[str, Evaluation]:
         names = self.gold.objects, self.gold.attributes
         answers = baselines(self.gold.incidence).items()
-        return {name: Evaluation(scores, Context(*names, crosses), self.gold) for name, (scores, crosses) in answers}
+        return {
+            name: Evaluation(scores + 0 * self.scores, Context(*names, crosses), self.gold)
+            for name, (scores, crosses) in answers
+        }  # NaN stays
 
     @cached_property
     def lattice_metrics(self) -> dict[str, float]:
@@ -86,18 +89,18 @@ class Evaluation:
 
 
 def evaluate(run: Run, gold: Context) -> Evaluation:
-    "Score `run` on the objects and attributes that it shares with `gold`, except labelled objects."
+    "Score `run` on the objects and attributes that it shares with `gold`, except labelled cells."
     check_type("gold", gold, Context)
     gold_rows, rows = matched(gold.objects, run.objects, "gold objects")
     gold_columns, columns = matched(gold.attributes, run.attributes, "gold attributes")
-    unseen = ~run.labelled[rows].any(axis=1)
-    if not unseen.any():
-        raise InputError("Every gold object is labelled, so none is left to score. Label fewer.")
+    labelled = run.labelled[np.ix_(rows, columns)]
+    if labelled.all():
+        raise InputError("Every gold cell is labelled, so none is left to score. Label fewer.")
+    unseen = ~labelled.all(axis=1)
     ours, theirs = (np.ix_(np.array(r)[unseen], np.array(c)) for r, c in ((rows, columns), (gold_rows, gold_columns)))
     names = [run.objects[i] for i in ours[0].ravel()], [run.attributes[j] for j in columns]
-    return Evaluation(
-        run.scores.to_numpy()[ours], Context(*names, run.cut.crosses[ours]), Context(*names, gold.incidence[theirs])
-    )
+    tables = Context(*names, run.cut.crosses[ours]), Context(*names, gold.incidence[theirs])
+    return Evaluation(np.where(labelled[unseen], np.nan, run.results.scores[ours]), *tables)
 
 # %% ../../nbs/evaluation/05_evaluate.ipynb #bb771214
 def bert_emb(model: LanguageModel, gold: Context, cache: bool = True) -> Evaluation:

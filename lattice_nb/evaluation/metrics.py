@@ -33,18 +33,20 @@ def _share(part: NDArray[np.number], whole: NDArray[np.number]) -> Table:
 
 
 def cell_metrics(scores: Table, crosses: Mask, gold: Mask) -> dict[str, float]:
-    "Every metric, for arrays that are already aligned. Those that need both a true and a false cell may be NaN."
+    "Every metric, for aligned arrays, over the cells whose score is not NaN. An undefined metric is NaN."
+    seen = ~np.isnan(scores)
+    crosses, gold = crosses & seen, gold & seen
     right, said, true = (crosses & gold).sum(axis=0), crosses.sum(axis=0), gold.sum(axis=0)
-    recall, mixed = _share(right, true), gold.any() and not gold.all()
-    average_precision = recall * _share(right, said) + (1 - recall) * true / len(gold)
-    return ranking_metrics(scores, gold) | {
+    recall, mixed = _share(right, true), gold.any() and not gold[seen].all()
+    average_precision = recall * _share(right, said) + (1 - recall) * _share(true, seen.sum(axis=0))
+    return ranking_metrics(np.where(seen, scores, -np.inf), gold) | {
         "paper_f1": float(_share(_share(2 * right, said + true) @ true, true.sum())),
         "paper_map": float(_share(average_precision.sum(), (true > 0).sum())),
         "f1": float(_share(2 * right.sum(), said.sum() + true.sum())),
         "precision": float(_share(right.sum(), said.sum())),
         "recall": float(_share(right.sum(), true.sum())),
-        "auc": float(roc_auc_score(gold.ravel(), scores.ravel())) if mixed else np.nan,
-        "ap": float(average_precision_score(gold.ravel(), scores.ravel())) if mixed else np.nan,
+        "auc": float(roc_auc_score(gold[seen], scores[seen])) if mixed else np.nan,
+        "ap": float(average_precision_score(gold[seen], scores[seen])) if mixed else np.nan,
     }
 
 # %% ../../nbs/evaluation/03_metrics.ipynb #f9db6c3a

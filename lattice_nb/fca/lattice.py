@@ -26,7 +26,7 @@ if TYPE_CHECKING:
     from lattice_nb.views.diagram import Diagram
 
 # %% auto #0
-__all__ = ['Edges', 'derive', 'Lattice', 'build_lattice', 'own_labels']
+__all__ = ['Edges', 'derive', 'Lattice', 'build_lattice', 'generator', 'own_labels']
 
 # %% ../../nbs/fca/07_lattice.ipynb #3e9f97e7
 Edges = NDArray[np.int32]
@@ -210,12 +210,21 @@ def build_lattice(context: Context, min_support: int, max_concepts: int | None, 
     return Lattice(context, packed, lambda: cover_edges(context.incidence, packed, max_edges), bool(complete))
 
 # %% ../../nbs/fca/07_lattice.ipynb #4668aa34
+def generator(extent: Mask, table: Mask) -> Mask:
+    "A few attributes that only the objects of a closed `extent` have together, found greedily."
+    shared, picked, outsiders = table[extent].all(axis=0), np.zeros(table.shape[1], dtype=bool), table[~extent]
+    while len(outsiders):
+        picked[best := np.where(shared, (~outsiders).sum(axis=0), -1).argmax()] = True
+        outsiders = outsiders[outsiders[:, best]]
+    return picked if picked.any() else np.asarray(shared)
+
+
 def own_labels(lattice: Lattice) -> list[tuple[Names, Names]]:
-    "For each concept, the objects and the attributes that it does not inherit from a neighbour."
-    extents, intents = lattice.sets(range(len(lattice)))
-    objects, attributes = extents.copy(), intents.copy()
-    for lower, upper in lattice.edges.tolist():
-        objects[upper] &= ~extents[lower]
-        attributes[lower] &= ~intents[upper]
-    context = lattice.context
+    "For each concept, the objects and the attributes to write on it."
+    context, (extents, intents) = lattice.context, lattice.sets(range(len(lattice)))
+    objects = extents & (extents[::-1].cumsum(axis=0, dtype=np.int32)[::-1] == 1)  # the last concept that holds each
+    if lattice.complete:
+        attributes = intents & (intents.cumsum(axis=0, dtype=np.int32) == 1)
+    else:
+        attributes = np.array([generator(extent, context.incidence) for extent in extents])
     return [(chosen(context.objects, a), chosen(context.attributes, b)) for a, b in zip(objects, attributes)]

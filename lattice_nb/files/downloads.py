@@ -98,6 +98,24 @@ SOURCES = {
         },
     ),
     **_github(
+        "otiliastr/brain_task_effect",
+        "6fd5414c5c2f33ea22b6a461a24b88f190bc143b",
+        "data/",
+        {"MTurk_semantic_features.npz": "4ffe3b8eb29f3236ce0518f0d2cb093ab057549002b66139a2c54ade5ebd85b5"},
+    ),
+    **_github(
+        "Bowserinator/Periodic-Table-JSON",
+        "ea41119626581350fdcdd9c873de233645a43023",
+        "",
+        {"PeriodicTableCSV.csv": "13b2829d58755e1a4b65fbdb8945f085c7623c6812258e95f8c01025615d9c3e"},
+    ),
+    **_github(
+        "fivethirtyeight/data",
+        "fcf572c4fba05a42f1f34f415bd5e6dc389efd68",
+        "candy-power-ranking/",
+        {"candy-data.csv": "46c17cdb8c0212bc3e0cee2a9617a75d1ce642cd1559c332b1d9a2c4ed19b8cb"},
+    ),
+    **_github(
         "xflr6/concepts",
         "c62e96b63d1ad4400796c39b55a1c84c9b5e7f96",
         "examples/",

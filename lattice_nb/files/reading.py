@@ -4,7 +4,7 @@
 
 # %% auto #0
 __all__ = ['MAX_FILE_BYTES', 'MAX_CELLS', 'ENCODINGS', 'read_bytes', 'bundled', 'read_text', 'split_lines', 'read_json', 'Row',
-           'read_rows', 'read_list']
+           'read_rows', 'read_columns', 'read_list']
 
 # %% ../../nbs/files/03_reading.ipynb #38235fbd
 import csv
@@ -13,15 +13,15 @@ import json
 import re
 import zipfile
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from importlib import resources
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from charset_normalizer import from_bytes
 
-from .errors import InputError, LimitError, warn
-from .writing import PathLike, tidy, unguard
+from .errors import InputError, LimitError, some, warn
+from .writing import PathLike, folded, tidy, unguard
 
 # %% ../../nbs/files/03_reading.ipynb #96f5400f
 MAX_FILE_BYTES = 200_000_000
@@ -161,6 +161,19 @@ def read_rows(path: PathLike, sheet: str | None = None) -> list[Row]:
         used.insert(0, 0)
     return [Row(line, [cells[c] if c < len(cells) else "" for c in used]) for line, cells in rows]
 
+# %% ../../nbs/files/03_reading.ipynb #5c1cf9e3
+def read_columns(path: PathLike, headings: Sequence[str], optional: Sequence[str] = ()) -> list[Row]:
+    "The rows below the header, cut down to the columns with these `headings`. An absent `optional` one is empty."
+    rows = read_rows(path)
+    for i, row in enumerate(rows[:10]):  # a title may stand above the header
+        head = [folded(cell) for cell in row.cells]
+        if set(headings) <= set(head):
+            places = [head.index(name) if name in head else -1 for name in (*headings, *optional)]
+            return [Row(line, [[*cells, ""][c] for c in places]) for line, cells in rows[i:] if cells != row.cells]
+    if len(rows[0].cells) != len(headings):
+        raise InputError(f"{path}, line {rows[0].line}: this file needs the header {','.join(headings)}. Add it.")
+    return [Row(line, cells + [""] * len(optional)) for line, cells in rows]
+
 # %% ../../nbs/files/03_reading.ipynb #788cd202
 def _list_entry(line: str) -> str:
     line = tidy(line).strip(",;\t ")  # the empty columns of a spreadsheet
@@ -168,10 +181,25 @@ def _list_entry(line: str) -> str:
     return unguard(quoted[1].replace('""', '"') if quoted else line)
 
 
-def read_list(path: PathLike, sheet: str | None = None) -> list[str]:
-    "The distinct entries of a one-column file, in order."
+def _column(path: PathLike, sheet: str | None, column: str) -> list[str]:
+    "The cells under the heading `column`."
+    rows = read_rows(path, sheet)
+    for i, row in enumerate(rows[:10]):  # a title may stand above the headings
+        places = [c for c, cell in enumerate(row.cells) if folded(cell) == folded(column)]
+        if len(places) > 1:
+            raise InputError(f"{path}, line {row.line}: two columns are headed {column!r}. Rename one.")
+        if places:
+            return [below.cells[places[0]] for below in rows[i + 1 :] if below.cells != row.cells]
+    headings = max(rows[:10], key=lambda row: sum(map(bool, row.cells))).cells
+    raise InputError(f"{path} has no column headed {column!r}. Its headings are {some(headings, 12)}.")
+
+# %% ../../nbs/files/03_reading.ipynb #1161abb9
+def read_list(path: PathLike, sheet: str | None = None, column: str | None = None) -> list[str]:
+    "The distinct entries of a one-column file, or of the `column` with that heading, in order."
     suffix = Path(path).suffix.lower()
-    if suffix == ".json":
+    if column:
+        entries = _column(path, sheet, column)
+    elif suffix == ".json":
         entries = read_json(path)
         if not isinstance(entries, list) or not all(isinstance(entry, str) for entry in entries):
             raise InputError(f'{path} should hold a JSON array of strings, such as ["duck", "eagle"].')
@@ -181,14 +209,14 @@ def read_list(path: PathLike, sheet: str | None = None) -> list[str]:
         for row in rows:
             if sum(map(bool, row.cells)) > 1:
                 raise InputError(
-                    f"{path}, line {row.line}: a list has one column. If the separator is part of the entry, "
-                    "put the entry in quotation marks or save the list as .txt."
+                    f"{path}, line {row.line}: a list has one column. Name one with --objects-column or "
+                    "--attributes-column. If the separator is part of the entry, put the entry in quotation marks."
                 )
         entries = ["".join(row.cells) for row in rows]
     else:
         entries = [_list_entry(line) for line in split_lines(read_text(path))]
     words = [entry for entry in entries if entry]
-    if words and words[0].lower().removesuffix("s") in ("object", "attribute", "word", "pattern"):
+    if words and not column and words[0].lower().removesuffix("s") in ("object", "attribute", "word", "pattern"):
         warn(f"The first entry of {path}, {words.pop(0)!r}, was taken as a header. Write it twice to keep it.")
     if len(words) == 1 and words[0].count(",") > 1 and "{" not in words[0]:
         warn(f"{path} has one line, which was read as one entry. For several, write one a line.")

@@ -14,7 +14,7 @@ from typing import Any
 
 from ..files.errors import InputError, require
 from .loading import LanguageModel, load_model
-from .running import Prompt, Readout, Runner, runner_for
+from .running import Readout, Runner, runner_for
 
 # %% ../../nbs/models/06_cluster.ipynb #793789f4
 _LOADING = threading.Lock()
@@ -28,7 +28,7 @@ def _worker_runner(name: str, revision: str, precision: str, trust_remote_code: 
     return runner_for(model)
 
 
-def _work(recipe: tuple[str, str, str, bool], quick: bool, method: str, batch: list[Prompt]) -> list[Readout]:
+def _work(recipe: tuple[str, str, str, bool], quick: bool, method: Any, batch: list[Any]) -> list[Readout]:
     with _LOADING:
         runner = _worker_runner(*recipe)
     if bool(runner.shortcut) != quick:
@@ -39,8 +39,8 @@ def _work(recipe: tuple[str, str, str, bool], quick: bool, method: str, batch: l
 
 
 def run_on_cluster(
-    client: Any, model: LanguageModel, method: str, batches: Sequence[list[Prompt]]
-) -> Iterator[tuple[list[Prompt], list[Readout]]]:
+    client: Any, model: LanguageModel, method: Any, batches: Sequence[list[Any]]
+) -> Iterator[tuple[list[Any], list[Readout]]]:
     "Each of `batches` with its readouts, in the order in which the workers finish them."
     if model.revision is None or "edited" in model.describe():
         raise InputError(

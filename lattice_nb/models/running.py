@@ -18,8 +18,10 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
+from .answers import Answerer, Quiz
 from .loading import LanguageModel, fingerprint
 from .pieces import Ids, tokenise
+from .prefixes import attention_window, prefix_tree
 from .shortcuts import Shortcut
 
 # %% ../../nbs/models/04_running.ipynb #9a00d662
@@ -34,17 +36,6 @@ class Prompt(NamedTuple):
 
 # %% ../../nbs/models/04_running.ipynb #4d981773
 TREE_NODES = 256  # attention costs the square of this
-
-
-def _tree(batch: Sequence[Prompt]) -> tuple[list[Ids], Tensor, list[list[int]]]:
-    "The distinct proper prefixes, which of them may see which, and each sentence's path through them."
-    nodes: dict[Ids, int] = {}
-    paths = [[nodes.setdefault(ids[:end], len(nodes)) for end in range(1, len(ids))] for ids, _ in batch]
-    visible = np.eye(len(nodes), dtype=bool)
-    for prefix, node in nodes.items():
-        if len(prefix) > 1:
-            visible[node] |= visible[nodes[prefix[:-1]]]
-    return list(nodes), torch.from_numpy(visible), paths
 
 
 def _tree_batches(prompts: Sequence[Prompt], size: int) -> Iterator[list[Prompt]]:
@@ -76,12 +67,11 @@ class Runner:
     def __init__(self, model: LanguageModel, identity: str | None) -> None:
         self.network, self.identity, self.lock = model.network, identity, threading.Lock()
         self.shortcut: Shortcut | None = None
+        self._answerer = Answerer(model.network, plainly=identity is None)
         texts = ["A duck can fly.", "A duck is a bird that can swim.", "A lion can hunt."]
         trial = [Prompt(ids, (2, 4)) for ids, _ in tokenise(model, texts, [[]] * 3)]
         if identity is None:
             return  # hooks see the network that they were put on, one whole sentence to a row
-        if getattr(model.network.config, "sliding_window", None) and model.kind == "causal":
-            return  # a window is counted along the sequence, which the prefix tree rearranges
         expected = self._trial(model.kind, trial)
         for narrow in (True, False) if model.kind == "masked" else (False,):
             with suppress(Exception):  # an architecture may reject the swapped layers in any way it likes
@@ -106,10 +96,13 @@ class Runner:
         return list(_even_batches(prompts, size, tokens))
 
     @torch.inference_mode()
-    def run(self, method: str, batch: Sequence[Prompt]) -> list[Readout]:
-        "The readouts of one of the `batches`."
+    def run(self, method: str | Quiz, batch: Sequence[Any]) -> list[Readout]:
+        "The readouts of one of the `batches`, or the log-odds for each row of a quiz."
         with self.lock:
-            readouts = {"fill": self._fill, "next": self._next, "mean": self._mean}[method](batch)
+            if isinstance(method, Quiz):
+                readouts = self._answerer(method, batch)
+            else:
+                readouts = {"fill": self._fill, "next": self._next, "mean": self._mean}[method](batch)
         return [readout.float().cpu().numpy() for readout in readouts]
 
     def _tensor(self, values: Any) -> Tensor:
@@ -129,12 +122,17 @@ class Runner:
             readout = logits.flatten(0, 1)[rows].float().log_softmax(-1)
         return torch.split(readout, [len(prompt.places) for prompt in batch])
 
+    def _next_plainly(self, batch: Sequence[Prompt]) -> Sequence[Tensor]:
+        ids = self._tensor([prompt.ids for prompt in batch])
+        log_probs = self.network(input_ids=ids).logits[:, :-1].float().log_softmax(-1)
+        return list(log_probs.gather(2, ids[:, 1:, None])[..., 0])
+
     def _next(self, batch: Sequence[Prompt]) -> Sequence[Tensor]:
         if not self.shortcut:
-            ids = self._tensor([prompt.ids for prompt in batch])
-            log_probs = self.network(input_ids=ids).logits[:, :-1].float().log_softmax(-1)
-            return list(log_probs.gather(2, ids[:, 1:, None])[..., 0])
-        nodes, visible, paths = _tree(batch)
+            return self._next_plainly(batch)
+        nodes, visible, paths = prefix_tree(ids[:-1] for ids, _ in batch)
+        if len(nodes) > attention_window(self.network.config):
+            return [self._next_plainly([prompt])[0] for prompt in batch]
         dtype = self.network.dtype
         states = self.shortcut.states(
             slice(None),

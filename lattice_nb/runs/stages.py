@@ -11,14 +11,14 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 import xarray as xr
-from scipy.special import expit, logit
+from scipy.special import expit
 
 from ..fca.bits import Mask
 from ..readers.reading import Reading
 from .options import Options
 from ..scoring.binarising import Cut, Floats, cut
 from ..scoring.calibration import Evidence, automatic_cut, automatic_rule, weigh, weigh_odds
-from ..scoring.confidence import credence, honest_odds, ignorance
+from ..scoring.confidence import honest_odds, ignorance, tempered
 from ..scoring.labels import learn, object_features
 from ..scoring.verdict import Verdict, audit_cells, judge
 
@@ -86,8 +86,7 @@ def assess(
 ) -> tuple[Floats, Verdict]:
     "Each cell's confidence, and the verdict, for a table of `crosses`."
     known, names = ~np.isnan(labels), [reading.tensor[axis].values.tolist() for axis in ("object", "attribute")]
-    kept = credence(belief.evidence, bool(belief.doubts), int(known.sum()))
-    chance = np.where(known, labels, expit(kept * logit(chance.clip(1e-4, 1 - 1e-4))))
+    chance = np.where(known, labels, tempered(chance, belief.evidence, bool(belief.doubts), int(known.sum())))
     confidence, slots = np.where(crosses, chance, 1 - chance), "log_prob" in reading.tensor
     advice = "Filling a slot shows what is often said. For what is true, use `ask`." * slots
     notes = list(reading.record.get("notes", []))

@@ -91,7 +91,7 @@ def judge(
     if not wrong.any():
         return Verdict("checked", ("Every cell is one of your own answers.",), 0.0)
     f1, said = _expectation(crosses, wrong, attributes)
-    accuracy, measured = _audited(*audit, confidence.mean()) if audit else (None, "")
+    accuracy, measured = _audited(*audit, float(confidence.mean())) if audit else (None, "")
     surprised = accuracy is not None and accuracy[2] < confidence.mean()
     if doubts:
         level, said = "unknown", ["This run cannot vouch for the table.", *doubts]

@@ -78,7 +78,10 @@ def rendered(figure: Figure, kind: str, dpi: float = 130) -> bytes:
     check_choice("A picture's format", kind, ("svg", "png", "pdf"))
     data = io.BytesIO()
     undated = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}.get(kind)
-    with matplotlib.rc_context({"svg.fonttype": "none", "svg.hashsalt": "lattice_nb"}), plain_text():
+    with (
+        matplotlib.rc_context({"svg.fonttype": "none", "pdf.fonttype": 42, "svg.hashsalt": "lattice_nb"}),
+        plain_text(),
+    ):
         figure.savefig(data, format=kind, dpi=min(dpi, 8000 / max(figure.get_size_inches())), metadata=undated)
     return data.getvalue()
 

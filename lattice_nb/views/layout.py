@@ -19,8 +19,8 @@ Edge = tuple[int, int]  # (lower, upper)
 GAP, ROW_GAP, LANE = 12.0, 46.0, 7.0
 
 
-def _rows_of(sizes: Sequence[Point], edges: Sequence[Edge]) -> list[int]:
-    room = max(760.0, 1.35 * sum((width + GAP) * (height + ROW_GAP) for width, height in sizes) ** 0.5)
+def _rows_of(sizes: Sequence[Point], edges: Sequence[Edge], room: float) -> list[int]:
+    room = max(room, 1.35 * sum((width + GAP) * (height + ROW_GAP) for width, height in sizes) ** 0.5)
     row_of: list[int] = []
     used = [0.0] * (len(sizes) + 1)
     for box, (width, _) in enumerate(sizes):
@@ -66,9 +66,9 @@ class Layout(NamedTuple):
     size: Point
 
 
-def lay_out(sizes: Sequence[Point], edges: Sequence[Edge]) -> Layout:
+def lay_out(sizes: Sequence[Point], edges: Sequence[Edge], room: float = 760.0, row_gap: float = ROW_GAP) -> Layout:
     "Place boxes of the given (width, height) so that each edge's upper end is higher and nothing overlaps."
-    row_of, widths = _rows_of(sizes, edges), [width + GAP for width, _ in sizes]
+    row_of, widths = _rows_of(sizes, edges, room), [width + GAP for width, _ in sizes]
     lanes: dict[tuple[int, int], int] = {}
     chains = []
     for lower, upper in edges:
@@ -91,7 +91,7 @@ def lay_out(sizes: Sequence[Point], edges: Sequence[Edge]) -> Layout:
         x[row] = tight + np.clip(isotonic_regression(wanted - tight).x, 0, width - needs.sum())
 
     heights = np.array([max(sizes[node][1] for node in row if node < len(sizes)) for row in rows])
-    tops = (heights + ROW_GAP).cumsum() - heights - ROW_GAP
+    tops = (heights + row_gap).cumsum() - heights - row_gap
     centres = [(float(x[box]), float(tops[row_of[box]] + heights[row_of[box]] / 2)) for box in range(len(sizes))]
     routes = []
     for chain in chains:  # straight down through each row, and sideways only between rows

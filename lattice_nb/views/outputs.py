@@ -85,6 +85,8 @@ def write_run(
             run, evaluation, namer, [section(title, "", table) for title, table in (tables or {}).items()]
         ),
     }
+    if audit := run.audit_cells():
+        files["audit.csv"] = csv_text([("object", "attribute", "value"), *((*cell, "") for cell in audit)])
     return write_folder(folder, files | ({"metrics.json": evaluation.to_json()} if evaluation else {}))
 
 

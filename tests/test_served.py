@@ -1,0 +1,141 @@
+"""`ask` against servers on this machine: a scripted one, and llama.cpp's."""
+
+import json
+import threading
+import time
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+import numpy as np
+import pytest
+from conftest import SMOL
+
+import lattice_nb as ln
+from lattice_nb.readers.truth import known_statements
+
+pytestmark = pytest.mark.filterwarnings("ignore:The model", "ignore:For .* cells the reply")
+TRUTHS = known_statements("test") | {"Water is wet.": True, "A duck can fly.": True, "A lion can hunt.": True}
+ANIMALS, VERBS = ["duck", "lion"], ["can fly", "can hunt"]
+
+
+def completion(text, tops=None):
+    steps = (
+        {"content": [{"token": text, "top_logprobs": [{"token": t, "logprob": p} for t, p in tops]}]} if tops else None
+    )
+    return json.dumps({"choices": [{"message": {"content": text}, "logprobs": steps}]})
+
+
+class Handler(BaseHTTPRequestHandler):
+    def do_POST(self):
+        server, request = self.server, json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        text = request["messages"][-1]["content"]
+        server.asked.append(text)
+        server.inside.append(text)
+        time.sleep(0.002)
+        server.most = max(server.most, len(server.inside))
+        server.inside.remove(text)
+        word, other = ("True", "False") if TRUTHS.get(text) else ("False", "True")
+        status, body = 200, completion(word, [(word, -0.1), (f" {other.lower()}", -3.1)] * request.get("logprobs", 0))
+        if text.endswith("all kinds of"):
+            body = completion("Animals.")
+        elif request.get("logprobs") and server.refuses_logprobs:
+            status = 400
+        elif server.script.get(text):
+            status, body = server.script[text].pop(0)
+        self.send_response(status)
+        self.send_header("Content-Type", "application/json")
+        self.send_header("retry-after-ms", "1")
+        self.end_headers()
+        self.wfile.write(body.encode())
+
+    def log_message(self, *arguments):
+        pass
+
+
+@pytest.fixture
+def server(fresh_cache, monkeypatch):
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as httpd:
+        httpd.script, httpd.asked, httpd.inside, httpd.most, httpd.refuses_logprobs = {}, [], [], 0, False
+        monkeypatch.setenv("OPENAI_BASE_URL", f"http://127.0.0.1:{httpd.server_port}/v1")
+        monkeypatch.delenv("OPENAI_API_KEY", raising=False)
+        threading.Thread(target=httpd.serve_forever, daemon=True).start()
+        yield httpd
+        httpd.shutdown()
+
+
+def test_a_busy_server_is_retried_and_never_flooded(server):
+    server.script["A duck can fly."] = [(429, "{}"), (503, "{}")]
+    run = ln.ask("openai:m", ANIMALS, VERBS, batch_size=3)
+    assert np.allclose(run.tensor.log_odds.squeeze(), [[3, -3], [-3, 3]]) and 1 <= server.most <= 3
+    assert run.context().incidence.tolist() == [[True, False], [False, True]] and "log-prob" not in str(run.verdict)
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "",
+        "not json",
+        "{}",
+        "[]",
+        '{"choices": []}',
+        completion(None),
+        completion(""),
+        completion("Maybe", [("True", -2), ("Maybe", -1)]),
+    ],
+)
+def test_a_reply_that_is_no_answer_is_an_unsure_cell(server, body, tmp_path):
+    server.script["A duck can fly."] = [(200, body)]
+    run = ln.load_run(ln.write_run(ln.ask("openai:m", ANIMALS, VERBS), tmp_path / "o"))
+    assert run.scores.loc["duck", "can fly"] == run.confidence.loc["duck", "can fly"] == 0.5
+    assert "1 cell the reply was neither" in str(run.verdict) and run.suggest_cells(1) == [("duck", "can fly")]
+    assert ln.ask("openai:m", ANIMALS, VERBS).context().intent("duck") == ("can fly",), "it is asked again"
+
+
+def test_without_log_probabilities_the_answers_do_and_the_verdict_says_so(server):
+    server.refuses_logprobs = True
+    run = ln.ask("openai:m", ANIMALS, VERBS)
+    assert run.context().incidence.tolist() == [[True, False], [False, True]]
+    assert "no log-probabilities" in str(run.verdict) and run.confidence.max().max() < 0.9
+
+
+def test_the_domain_is_guessed_from_the_attributes_alone(server):
+    run = ln.ask("openai:m", ANIMALS, [*VERBS, "can sing", "has fur"])
+    [question] = [text for text in server.asked if text.endswith("all kinds of")]
+    assert "read as 'Animals'" in str(run.verdict) and "has fur" in question and "duck" not in question
+
+
+def test_a_failure_keeps_what_was_answered(server, cli):
+    server.script["A lion can hunt."] = [(500, "{}")] * 5
+    with pytest.raises(ln.InputError, match="failed for m.*run again"):
+        ln.ask("openai:m", ANIMALS, VERBS, batch_size=1)
+    server.asked.clear()
+    ln.ask("openai:m", ANIMALS, VERBS)
+    assert server.asked == ["Water is wet.", "A lion can hunt."]
+    assert (
+        "no effect"
+        in cli("ask", "--gold", "zoo.csv", "--model", "openai:m", "--device", "cpu", "--out", "o", status=2).err
+    )
+
+
+@pytest.mark.slow
+def test_a_real_llama_server_agrees_with_transformers(smol, fresh_cache, monkeypatch):
+    import torch
+    from llama import llama_server
+
+    from lattice_nb.models.served import weighing_prompt
+    from lattice_nb.readers.truth import INSTRUCTION, solved_examples
+
+    with llama_server(SMOL) as address:
+        monkeypatch.setenv("OPENAI_BASE_URL", f"{address}/v1")
+        run = ln.ask("openai:smol", ANIMALS, VERBS, domain="")
+    assert run.record["models"][0]["log_probabilities"]
+    for (g, m), said in run.tensor.log_odds.squeeze().to_series().items():
+        turns = [
+            {"role": "system", "content": weighing_prompt(INSTRUCTION, solved_examples())},
+            {"role": "user", "content": f"A {g} {m}."},
+        ]
+        with torch.inference_mode():
+            ids = smol.tokenizer.apply_chat_template(turns, add_generation_prompt=True, return_tensors="pt")
+            top = smol.network(**ids).logits[0, -1].softmax(-1).topk(10)
+        chances = [(smol.tokenizer.decode(token).strip().lower(), p.item()) for p, token in zip(*top)]
+        true, false = (sum(p for word, p in chances if word in side) for side in (("true", "yes"), ("false", "no")))
+        assert said == pytest.approx(np.log(true / false), abs=0.3)
