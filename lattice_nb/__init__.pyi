@@ -3,6 +3,7 @@ from .evaluation.datasets import load_dataset as load_dataset
 from .evaluation.evaluate import evaluate as evaluate
 from .fca.context import Concept as Concept
 from .fca.context import Context as Context
+from .fca.exploration import Exploration as Exploration
 from .fca.implications import Implication as Implication
 from .fca.lattice import Lattice as Lattice
 from .fca.relational import Relation as Relation
@@ -24,6 +25,7 @@ from .readers.vocabulary import suggest_names as suggest_names
 from .runs.ask import ask as ask
 from .runs.loading import load_run as load_run
 from .runs.probe import probe as probe
+from .runs.revising import revise as revise
 from .runs.run import Run as Run
 from .taxonomy.groups import taxonomy as taxonomy
 from .taxonomy.naming import name_groups as name_groups

@@ -16,9 +16,11 @@ import lattice_nb as ln
 from .ask import ask
 from .compare import compare
 from .discover import discover
+from .explore import explore
 from .lattice import lattice
 from .modifiers import modifiers
 from .probe import demo, probe
+from .revise import revise
 from .shared import option
 from ..files.errors import InputError, LatticeWarning, tell
 
@@ -30,7 +32,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     no_args_is_help=True,
 )
-for _command in (demo, ask, probe, discover, lattice, compare, modifiers):
+for _command in (demo, ask, probe, revise, explore, discover, lattice, compare, modifiers):
     app.command()(_command)
 
 

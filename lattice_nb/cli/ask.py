@@ -18,6 +18,7 @@ from lattice_nb.cli.shared import (
     Dataset,
     Device,
     Gold,
+    Groups,
     Header,
     Labels,
     Layout,
@@ -70,6 +71,8 @@ def ask(
     ] = False,
     labels: Labels = None,
     corrections: Corrections = None,
+    groups: Groups = None,
+    suggest: Annotated[bool, option("Have the model suggest names for the groups.")] = True,
     threshold: Annotated[float | None, option("The probability from which a cell is a cross.", "X")] = None,
     precision: Annotated[
         str | None, option("By default, bfloat16 for a large model.", "float32|bfloat16|float16")
@@ -110,4 +113,7 @@ def ask(
     with cluster(scheduler) as client:
         options: dict[str, Any] = {"patterns": sentences, "domain": domain, "labels": given, "threshold": threshold}
         run = ln.ask(judge, *words[:2], cache=cache, batch_size=batch_size, client=client, **options)
-    finish(run, out, words.gold)
+    suggest &= run.verdict.level != "unknown"
+    if suggest:
+        tell("Naming the groups.")
+    finish(ln.name_groups(run, model=judge if suggest else None, size=groups, cache=cache), out, words.gold)

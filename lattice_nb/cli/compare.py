@@ -12,7 +12,7 @@ from typing import Annotated
 import typer
 
 import lattice_nb as ln
-from .shared import MaybeOut
+from .shared import Groups, MaybeOut
 from ..files.errors import tell
 
 # %% ../../nbs/cli/08_compare.ipynb #dbd8dd50
@@ -20,6 +20,7 @@ def compare(
     first: Annotated[Path, typer.Argument(help="A saved run, or its output folder.", metavar="RUN")],
     second: Annotated[Path, typer.Argument(help="Another.", metavar="RUN")],
     out: MaybeOut = None,
+    groups: Groups = None,
 ) -> None:
     "Show what two runs share and where they differ."
     from lattice_nb.views.outputs import write_comparison
@@ -30,5 +31,5 @@ def compare(
     if len(comparison.differences):
         print(f"\nThe surest disagreements:\n{comparison.differences.head(10).round(2).to_string(index=False)}")
     if out:
-        write_comparison(comparison, out, *(", ".join(run.models) for run in runs))
+        write_comparison(comparison, out, ", ".join(runs[0].models), ", ".join(runs[1].models), groups)
         tell(f"Open {out / 'report.html'}")

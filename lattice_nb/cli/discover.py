@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Annotated, Any
 
 import lattice_nb as ln
-from .shared import DEFAULT_MODEL, Out, Trust, UseCache, check_out, finish, namer_for, option
+from .shared import DEFAULT_MODEL, Groups, Out, Trust, UseCache, check_out, finish, namer_for, option
 from ..files.errors import tell
 
 # %% ../../nbs/cli/06_discover.ipynb #9bc2fbd2
@@ -32,6 +32,7 @@ def discover(
     max_attributes: Annotated[int, option("The most attributes to keep.", "N")] = 40,
     cache: UseCache = True,
     trust_remote_code: Trust = False,
+    groups: Groups = None,
 ) -> None:
     "Find objects and attributes from a pattern alone, then probe them."
     from lattice_nb.files.reading import read_list
@@ -57,4 +58,4 @@ def discover(
     run = ln.probe(loaded, pattern, found.objects, found.attributes, cache=cache)
     curve = found.curve[:: -max(1, steps // 8)][::-1].reset_index()
     tables = {f"How the chains mixed (seed {seed})": found.diagnostics, "Distinct words found": curve}
-    finish(run, out, None, namer_for(loaded, cache), tables)
+    finish(ln.name_groups(run, size=groups), out, None, namer_for(loaded, cache), tables)

@@ -14,6 +14,8 @@ import typer
 
 import lattice_nb as ln
 from lattice_nb.cli.shared import (
+    GroupNames,
+    Groups,
     Header,
     Json,
     Layout,
@@ -36,6 +38,8 @@ def lattice(
     layout: Layout = None,
     header: Header = None,
     sheet: Sheet = None,
+    groups: Groups = None,
+    names: GroupNames = None,
 ) -> None:
     "Compute the concept lattice of a table."
     context = ln.Context.read(file, layout, header, sheet)
@@ -45,10 +49,16 @@ def lattice(
     counts |= {"concepts": len(found), "edges": len(found.edges)} | (
         {} if rules is None else {"implications": len(rules)}
     )
+    taxonomy = ln.taxonomy(context, groups) if out or groups or names else None
+    if names and taxonomy is not None:
+        from lattice_nb.taxonomy.groups import named_taxonomy
+        from lattice_nb.taxonomy.naming import renamed
+
+        taxonomy = named_taxonomy(context, renamed([], taxonomy, names), groups)
     if out:
         from lattice_nb.views.outputs import write_lattice
 
-        write_lattice(found, out, f"The lattice of {file.name}", rules)
+        write_lattice(found, out, f"The lattice of {file.name}", rules, taxonomy)
         tell(f"Open {out / 'report.html'}")
     if as_json:
         print(json.dumps(counts))
@@ -56,3 +66,5 @@ def lattice(
         print(", ".join(f"{name}: {count:,}" for name, count in counts.items()), *(rules or [])[:20], sep="\n")
         if rules and len(rules) > 20:
             print("… and more; --out writes them all.")
+        if taxonomy is not None:
+            print(f"\n{taxonomy}")

@@ -19,6 +19,7 @@ from lattice_nb.cli.shared import (
     Dataset,
     Device,
     Gold,
+    Groups,
     Header,
     Labels,
     Layout,
@@ -75,6 +76,7 @@ def probe(
     sheet: Sheet = None,
     batch_size: BatchSize = None,
     corrections: Corrections = None,
+    groups: Groups = None,
     objects_column: Column = None,
     attributes_column: Column = None,
     objects_sheet: OwnSheet = None,
@@ -102,9 +104,9 @@ def probe(
         options |= {"encoder": ln.load_encoder(encoder, trust_remote_code=trust_remote_code) if encoder else None}
         options |= {"labels": given, "cache": cache, "batch_size": batch_size, "client": client}
         run = ln.probe(models, sentences, words.objects, words.attributes, preset=preset, **options)
-    finish(run, out, words.gold, namer_for(models[0], cache))
+    finish(ln.name_groups(run, size=groups), out, words.gold, namer_for(models[0], cache))
 
 # %% ../../nbs/cli/03_probe.ipynb #9eb05151
-def demo(out: Out = Path("out/demo")) -> None:
+def demo(out: Out = Path("out/demo"), groups: Groups = None) -> None:
     "Probe BERT-base on the bundled table of regions and their languages."
-    probe(out, dataset="regions")
+    probe(out, dataset="regions", groups=groups)

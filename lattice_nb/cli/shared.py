@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
 import typer
 
 import lattice_nb as ln
-from ..files.errors import InputError, counted, some
+from ..files.errors import InputError, some
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -27,9 +27,9 @@ if TYPE_CHECKING:
 
 # %% auto #0
 __all__ = ['DEFAULT_MODEL', 'Out', 'MaybeOut', 'Json', 'UseCache', 'Trust', 'Layout', 'Header', 'Sheet', 'Dataset', 'Gold',
-           'Objects', 'Attributes', 'Patterns', 'PatternsFile', 'Labels', 'Column', 'OwnSheet', 'Corrections', 'Device',
-           'Scheduler', 'BatchSize', 'option', 'Words', 'Listed', 'read_words', 'read_labels', 'check_out', 'cluster',
-           'namer_for', 'finish']
+           'Objects', 'Attributes', 'Patterns', 'PatternsFile', 'Labels', 'Column', 'OwnSheet', 'Corrections', 'Groups',
+           'GroupNames', 'Device', 'Scheduler', 'BatchSize', 'option', 'Words', 'Listed', 'read_words', 'read_labels',
+           'check_out', 'cluster', 'namer_for', 'finish']
 
 # %% ../../nbs/cli/02_shared.ipynb #a817fc6e
 DEFAULT_MODEL = "google-bert/bert-base-uncased"
@@ -60,6 +60,8 @@ Labels = Annotated[Path | None, option("A table of fully labelled objects to lea
 Column = Annotated[str | None, option("The heading of that list's column, in a spreadsheet.", "NAME")]
 OwnSheet = Annotated[str | None, option("That file's sheet, in a workbook.", "NAME")]
 Corrections = Annotated[Path | None, option("Single cells, as object,attribute,value with yes or no.", "FILE")]
+Groups = Annotated[int | None, typer.Option(help="The size of the taxonomy. [default: 20]", metavar="N", min=1)]
+GroupNames = Annotated[Path | None, option("Your names for groups, as group,name; or an edited taxonomy.csv.", "FILE")]
 Device = Annotated[str | None, option("cpu, cuda or mps. By default, the best there is.", "NAME")]
 Scheduler = Annotated[str | None, option("Spread the work over a Dask cluster.", "ADDRESS")]
 BatchSize = Annotated[int | None, option("The most prompts in a batch. Fewer need less memory.", "N")]
@@ -149,18 +151,9 @@ def namer_for(model: LanguageModel, cache: bool) -> Namer | None:
 # %% ../../nbs/cli/02_shared.ipynb #e14cf9ce
 def finish(run: Run, out: Path, gold: Context | None, namer: Namer | None = None, tables: Any = None) -> None:
     "Write a run's folder, and print what it found."
-    from lattice_nb.views.explorer import drawable
-
     evaluation = ln.evaluate(run, gold) if gold else None
     ln.write_run(run, out, evaluation, namer, tables)
-    found = drawable(run.context())
-    size = ("" if found.complete else "more than ") + counted(len(found), "concept")
-    print(f"{run}\n{counted(found.context.crosses, 'cross')} and {size}. Among the most stable:")
-    best = found.best(9)
-    for concept, sure in zip(best, run.concept_confidence(best)):
-        if concept.intent and concept.extent:
-            more = f" +{len(concept.extent) - 4} more" if len(concept.extent) > 4 else ""
-            print(f"  {' + '.join(concept.intent)}: {', '.join(concept.extent[:4])}{more}  ({sure:.0%} sure)")
+    print(f"{run}\n\n{ln.taxonomy(run)}")
     if evaluation:
         print(f"\nAgainst gold, with 95% intervals:\n{evaluation.table(['mrr', 'f1', 'auc'])}")
         print(

@@ -25,6 +25,7 @@ KINDS = {  # the first of these files that a folder has says what it holds
     "comparison.json": "a comparison",
     "modifiers.json": "the results of the modifier tests",
     "sweep.csv": "a sweep",
+    "explored.csv": "an exploration",
     "context.csv": "the lattice of a table",
 }
 

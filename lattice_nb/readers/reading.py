@@ -58,11 +58,16 @@ def odds_reading(
     record: Mapping[str, Any],
     curve: tuple[float, float] = (0.0, 1.0),  # honest log-odds are curve[0] + curve[1] × log_odds
     patterns: Sequence[str] = ("{object}: {attribute}",),
+    cut_at: float
+    | None = None,  # the log-odds above which a cell is a cross; by default, where it is likelier than not
 ) -> Reading:
     "The reading of any reader that gives log-odds."
     names = {"object": objects, "attribute": attributes, "pattern": patterns}
     values = np.atleast_3d(np.asarray(log_odds, np.float32))
     if values.shape != (shape := tuple(map(len, names.values()))) or np.isinf(values).any():
         raise InputError(f"The log-odds must be finite or NaN, in the shape {shape}. They have {values.shape}.")
+    level = 0.0 if cut_at is None else curve[0] + curve[1] * cut_at
     coords = {axis: np.array(words, dtype=object) for axis, words in names.items()}
-    return Reading(xr.Dataset({"log_odds": (list(names), values)}, coords), {**record, "curve": list(curve)})
+    return Reading(
+        xr.Dataset({"log_odds": (list(names), values)}, coords), {**record, "curve": list(curve), "level": level}
+    )

@@ -51,10 +51,12 @@ class Asking:
     "The constants of the true-or-false reader."
 
     clues: tuple[int, int] = (4, 15)  # the fewest attributes from which a domain is guessed, and the most shown
-    offset: float = -0.9  # a: most cells of most tables are false
-    slope: float = 2.6  # b
+    offset: float = -1.43  # a: most cells of most tables are false, so a hesitant True is more often wrong than right
+    slope: float = 3.77  # b
     bare_answer: float = 1.4  # the log-odds of a plain True from a skilled model: right four times in five
     least_skill: float = 0.5  # below this, a model fails statements that any adult would pass
+    least_spread: float = 0.28  # of a table's answers, against the test's: between nonsense and the faintest real table
+    hesitant: float = 0.35  # an answer this near the centre, in the same unit; most must be firmer
     good_skill: float = 0.8  # from here on, the chat template is not worth trying
     chat_gain: float = 0.05  # and it must gain more than chance would
 
@@ -213,6 +215,18 @@ def read_truth(
     return log_odds
 
 # %% ../../nbs/readers/09_truth.ipynb #ca5ecc8f
+def _unknown(log_odds: Floats, exam: Exam, settings: Asking) -> list[str]:
+    "Signs that a capable model does not know these words."
+    answers = (log_odds[~np.isnan(log_odds)] - exam.centre) / exam.spread
+    if min(log_odds.shape[:2]) < 3 or not answers.size:
+        return []
+    if (hesitant := np.mean(abs(answers) < settings.hesitant)) > 0.5:
+        return [f"The model does not seem to know these things: it hesitates over {hesitant:.0%} of the statements."]
+    return ["The model does not seem to know these words: it answers nearly alike for all."] * bool(
+        answers.std() < settings.least_spread
+    )
+
+# %% ../../nbs/readers/09_truth.ipynb #e42b483b
 def truth_reading(
     log_odds: Floats,
     words: Sequence[Sequence[str]],
@@ -223,16 +237,18 @@ def truth_reading(
     settings: Asking = Asking(),
 ) -> Reading:
     "The reading, with its curve and with what the verdict must say."
-    curve, notes, doubts = exam.curve(settings), list[str](), list[str]()
+    curve, centre, notes, doubts = exam.curve(settings), exam.centre, list[str](), list[str]()
     if model.get("log_probabilities") is False:
-        curve = 0.0, max(exam.skill, 0.1) ** 2 * settings.bare_answer / BARE
+        curve, centre = (0.0, max(exam.skill, 0.1) ** 2 * settings.bare_answer / BARE), 0.0
         notes.append("The server gave no log-probabilities, so its answers are all taken as equally sure.")
     if silent := int(np.isnan(log_odds).all(axis=2).sum()):
         said = f"For {counted(silent, 'cell')} the reply was neither true nor false: shown blank, at even odds."
         (doubts if 2 * silent > log_odds[..., 0].size else notes).append(said)
     if not exam.passed:
         doubts.append(f"The model gets simple test statements wrong (correlation with the truth {exam.skill:.2f}).")
+    else:
+        doubts += _unknown(log_odds, exam, settings)
     if domain:
         notes.append(f"The objects were read as {domain!r}; if that is wrong, name the domain.")
     record = record_of("ask", [model], domain=domain, exam=exam._asdict(), notes=notes, doubts=doubts)
-    return odds_reading(log_odds, words[0], words[1], record, curve, [str(b or AUTOMATIC) for b in patterns])
+    return odds_reading(log_odds, words[0], words[1], record, curve, [str(b or AUTOMATIC) for b in patterns], centre)

@@ -47,8 +47,8 @@ def _reading(header: dict[str, Any], arrays: dict[str, Any]) -> Reading:
     described = [model["kind" if slots else "name"] for model in record["models"]]
     if slots and (len(described) != tensor.sizes["model"] or tensor.pieces.min() < 1 or tensor.log_prob.max() > 1):
         raise ValueError("the probabilities are impossible")
-    if not slots and np.shape(record["curve"]) != (2,):
-        raise ValueError("the curve is not two numbers")
+    if not slots and not np.isfinite([*np.reshape(record["curve"], 2), record["level"]]).all():
+        raise ValueError("the curve is not finite")
     return Reading(tensor, record)
 
 # %% ../../nbs/runs/10_loading.ipynb #22b47407

@@ -174,7 +174,7 @@ class Run:
 
     def suggest_cells(self, n: int = 10) -> list[tuple[str, str]]:
         "The unlabelled cells that it would help most to check next."
-        cells = most_doubtful(1 - self.results.confidence, self._belief.features, self.labelled, n)
+        cells = most_doubtful(self.chance.to_numpy(), self.cut.crosses, self._belief.features, self.labelled, n)
         return [(self.objects[i], self.attributes[j]) for i, j in cells]
 
     def audit_cells(self) -> list[tuple[str, str]]:

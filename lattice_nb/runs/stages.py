@@ -16,10 +16,10 @@ from scipy.special import expit
 from ..fca.bits import Mask
 from ..readers.reading import Reading
 from .options import Options
-from ..scoring.binarising import Cut, Floats, cut
+from ..scoring.binarising import Cut, Floats, cut, pooled
 from ..scoring.calibration import Evidence, automatic_cut, automatic_rule, weigh, weigh_odds
 from ..scoring.confidence import honest_odds, ignorance, tempered
-from ..scoring.labels import learn, object_features
+from ..scoring.labels import learn, learnt_level, object_features
 from ..scoring.verdict import Verdict, audit_cells, judge
 
 # %% ../../nbs/runs/03_stages.ipynb #631bc54f
@@ -43,16 +43,25 @@ class Belief:
     level: float  # the log-odds from which a cell is a cross
     features: Floats
     doubts: tuple[str, ...]
+    silent: Mask  # the cells that got no answer
 
 
 def believe(reading: Reading, options: Options) -> Belief:
     "The belief that a reading supports."
     evidence = calibrate(reading, options)
     best = evidence if options.calibrate else calibrate(reading, replace(options, calibrate=True))
-    log_odds, level = honest_odds(best.scores(options.pool), automatic_cut(best, options.pool))
+    if best.regime == "odds":
+        log_odds, level = pooled(best.views, options.pool), reading.record["level"]
+    else:
+        log_odds, level = honest_odds(best.scores(options.pool), automatic_cut(best, options.pool))
     embedding = reading.tensor.embedding.values if "embedding" in reading.tensor else None
+    silent = (
+        np.isnan(reading.tensor.log_odds.values).all(axis=2)
+        if best.regime == "odds"
+        else np.zeros(log_odds.shape, bool)
+    )
     doubts = tuple(filter(None, [*reading.record.get("doubts", []), ignorance(best)]))
-    return Belief(evidence, log_odds, level, object_features(expit(log_odds), embedding), doubts)
+    return Belief(evidence, log_odds, level, object_features(log_odds, embedding), doubts, silent)
 
 # %% ../../nbs/runs/03_stages.ipynb #32296059
 def learn_and_cut(belief: Belief, labels: Floats, options: Options) -> tuple[Floats, Floats, Cut]:
@@ -65,11 +74,16 @@ def learn_and_cut(belief: Belief, labels: Floats, options: Options) -> tuple[Flo
         scores, chance = belief.evidence.scores(options.pool), expit(belief.log_odds)
         automatic = automatic_rule(belief.evidence, options.per_object is not None)
     rule, reason = automatic if options.rule == "auto" else (options.rule, "as asked.")
-    if known.any() and rule == "probability" and threshold is None:
-        threshold = float(expit(belief.level))
+    if (
+        rule == "probability"
+        and threshold is None
+        and (known.any() or belief.evidence.regime == "odds" and options.calibrate)
+    ):
+        threshold = float(expit(learnt_level(belief.level, chance, int(known.sum()))))
     floor = 1e-3 if known.any() and rule != "probability" else -np.inf  # the logarithm of a labelled 0 has no floor
     made = cut(np.maximum(scores, floor), rule, threshold, options.per_object, reason)
-    return scores, chance, replace(made, strength=np.where(known, 1.01 * labels, made.strength))
+    strength = np.where(belief.silent, 0, made.strength)  # no answer makes no cross
+    return scores, chance, replace(made, strength=np.where(known, 1.01 * labels, strength))
 
 # %% ../../nbs/runs/03_stages.ipynb #ba3e4813
 def _audit(belief: Belief, labels: Floats, options: Options, names: Sequence[Sequence[str]]) -> tuple[int, int] | None:

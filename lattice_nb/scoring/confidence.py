@@ -30,7 +30,6 @@ class Trust:
     rank: Curve = (-0.6, 0.4, 0.6)
     least_signal: float = 0.33  # nats; this and the next lie between nonsense and the weakest real table
     least_agreement: float = 0.33
-    least_spread: float = 0.0  # the same, for a reader that gives log-odds
     ignorant: float = 0.05  # the share of its log-odds that a run keeps when the model seems to know nothing
     unchecked: float = 0.35  # and when there is one direction only, so that noise would pass for knowledge
     slips: float = 0.001  # no cell that nobody has checked is less likely than this to be wrong
@@ -47,9 +46,7 @@ def margins(scores: Floats, made: Cut) -> Floats:
 
 
 def honest_odds(scores: Floats, made: Cut, settings: Trust = Trust()) -> tuple[Floats, float]:
-    "The log-odds that each cell is true, given an automatic cut of `scores`, and the log-odds at its threshold."
-    if made.rule == "probability":
-        return logit(scores.clip(1e-9, 1 - 1e-9)), float(logit(made.threshold))
+    "The log-odds that each cell is true, and those at the threshold, from an automatic cut of a slot's `scores`."
     a, b, c = getattr(settings, made.rule)
     level = a + c * logit((made.crosses.sum() + 1) / (scores.size + 2))
     return level + b * margins(scores, made), float(level)
@@ -57,13 +54,14 @@ def honest_odds(scores: Floats, made: Cut, settings: Trust = Trust()) -> tuple[F
 # %% ../../nbs/scoring/03_confidence.ipynb #11e4fccd
 def ignorance(evidence: Evidence, settings: Trust = Trust()) -> str | None:
     "A warning if the model seems to know nothing about these words, or was asked too little to tell."
-    odds = evidence.regime == "odds"
-    if evidence.regime != "choice" and not odds and evidence.views.shape[1] < 3:
+    if evidence.regime == "odds":  # such a reader raises its own doubts
+        return None
+    if evidence.regime != "choice" and evidence.views.shape[1] < 3:
         return (
             "With fewer than three attributes there is little to compare, so the crosses say only what fits better, "
             "not what is true. Add some attributes, even ones that you do not need."
         )
-    faint = evidence.signal < (settings.least_spread if odds else settings.least_signal)
+    faint = evidence.signal < settings.least_signal
     if min(evidence.views.shape[:2]) < 3 or not (faint or evidence.agreement < settings.least_agreement):
         return None
     sign = f"its scores hardly depend on the pairing (signal {evidence.signal:.2f} nats)"

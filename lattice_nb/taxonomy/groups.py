@@ -26,7 +26,7 @@ if TYPE_CHECKING:
     from lattice_nb.views.boxes import Picture
 
 # %% auto #0
-__all__ = ['KEEPS_NAME', 'Naming', 'SIZE', 'Group', 'label_of', 'outline', 'few', 'Taxonomy', 'taxonomy']
+__all__ = ['KEEPS_NAME', 'Naming', 'SIZE', 'Group', 'label_of', 'outline', 'few', 'Taxonomy', 'named_taxonomy', 'taxonomy']
 
 # %% ../../nbs/taxonomy/02_groups.ipynb #a1af8c0d
 @dataclass(frozen=True, eq=False)
@@ -122,7 +122,7 @@ Naming = Mapping[str, Any]  # name, objects, and by: "user" or "model"
 
 
 def _named(
-    drafts: list[Draft], context: Context, names: Sequence[Naming], size: int
+    drafts: list[Draft], context: Context, names: Sequence[Naming], size: int, exceptions: bool
 ) -> list[tuple[Draft, Naming | None]]:
     given: list[Naming | None] = [None] * len(drafts)
     extra: list[tuple[Draft, Naming | None]] = []
@@ -138,7 +138,7 @@ def _named(
         for i, (one, members) in enumerate(zip(these, sets)):
             if i in pairs:
                 given[pairs[i]] = one
-            elif by == "user" and members.any():
+            elif by == "user" and members.any() and exceptions:
                 extra.append((_as_named(members, context.incidence), one))
     room = iter(range(size - len(extra) - sum(bool(name and name["by"] == "user") for name in given)))
     return extra + [
@@ -186,16 +186,22 @@ def _assembled(named: list[tuple[Draft, Naming | None]], context: Context, share
 SIZE = 20  # as many as fit on a screen
 
 
-def taxonomy(source: Run | Context, size: int | None = None, *, exceptions: bool = True) -> Taxonomy:
-    "At most `size` named groups that together explain a table. The size is 20, unless the run was saved with another."
-    check_type("The source", source, Run, Context)
-    record = source.record if isinstance(source, Run) else {}
-    size = record.get("groups", SIZE) if size is None else size
+def named_taxonomy(
+    source: Run | Context, names: Sequence[Naming], size: int | None = None, exceptions: bool = True
+) -> Taxonomy:
+    "The taxonomy of `source`, with `names` given to the groups that they suit."
+    size = (source.record.get("groups", SIZE) if isinstance(source, Run) else SIZE) if size is None else size
     if not isinstance(size, int | np.integer) or size < 1:
         raise InputError(f"The number of groups must be a whole number from 1, not {size!r}.")
     context = source.context() if isinstance(source, Run) else source
     chance = source.chance.to_numpy() if isinstance(source, Run) else context.incidence.astype(float)
     drafts = choose(chance, context.incidence, int(size), exceptions)
     return _assembled(
-        _named(drafts, context, record.get("names", []), int(size)), context, Grouping.typical if exceptions else 1
+        _named(drafts, context, names, int(size), exceptions), context, Grouping.typical if exceptions else 1
     )
+
+
+def taxonomy(source: Run | Context, size: int | None = None, *, exceptions: bool = True) -> Taxonomy:
+    "At most `size` named groups that together explain a table. The size is 20, unless the run was saved with another."
+    check_type("The source", source, Run, Context)
+    return named_taxonomy(source, source.record.get("names", []) if isinstance(source, Run) else [], size, exceptions)

@@ -5,14 +5,14 @@
 # %% ../../nbs/taxonomy/03_naming.ipynb #5dbbece0
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from ..fca.context import Context, positions
-from ..files.errors import InputError, some
+from ..files.errors import InputError, check_type, some
 from ..files.matching import finder
 from ..files.reading import read_columns
 from ..files.writing import PathLike, folded, tidy
@@ -26,7 +26,7 @@ if TYPE_CHECKING:
     from lattice_nb.models.loading import LanguageModel
 
 # %% auto #0
-__all__ = ['Vetting', 'suggested_nouns', 'given_names', 'name_entries', 'name_groups']
+__all__ = ['Vetting', 'suggested_nouns', 'given_names', 'name_entries', 'renamed', 'with_names', 'name_groups']
 
 # %% ../../nbs/taxonomy/03_naming.ipynb #70ad53c6
 @dataclass(frozen=True)
@@ -72,8 +72,7 @@ def suggested_nouns(
         ]
         if noun and folded(noun) != folded(domain):
             row = [statement(name, f"is one of the {noun}") for side in sides for name in side]
-            offset, slope = exam.curve()
-            fits = offset + slope * judge.weigh(INSTRUCTION, examples_about(domain), [row], lambda *_: None)[0] > 0
+            fits = judge.weigh(INSTRUCTION, examples_about(domain), [row], lambda *_: None)[0] > exam.centre
             inside, outside = fits[: len(sides[0])].mean(), fits[len(sides[0]) :].mean()
             if (
                 inside >= settings.members
@@ -112,6 +111,18 @@ def name_entries(names: Mapping[str, str] | PathLike, groups: Taxonomy) -> list[
     return [(where, old, new) for where, old, new, by in entries if not (by and (old, new) in same)]
 
 # %% ../../nbs/taxonomy/03_naming.ipynb #3812b670
+def renamed(namings: Sequence[Naming], groups: Taxonomy, names: Mapping[str, str] | PathLike) -> list[Naming]:
+    "`namings`, with new `names` for some of `groups`."
+    given = given_names(groups, name_entries(names, groups))
+    return [one for one in namings if one["name"] not in {new["was"] for new in given}] + given
+
+
+def with_names(run: Run, namings: Sequence[Naming], size: int | None = None) -> Run:
+    "`run` with other names in its record, and its results as they are."
+    record = {**run.record, "names": list(namings), **({} if size is None else {"groups": int(size)})}
+    return Run.from_reading(replace(run.reading, record=record), run.results, **vars(run.options))
+
+
 def name_groups(
     run: Run,
     names: Mapping[str, str] | PathLike | None = None,  # from a group's name or label to yours, or a file of those
@@ -120,13 +131,10 @@ def name_groups(
     cache: bool = True,
 ) -> Run:
     "`run` with names for its groups, and their number. Both stay with it when it is saved or revised."
-    groups, kept = taxonomy(run, size), list(run.record.get("names", []))
+    check_type("run", run, Run)
+    groups, namings = taxonomy(run, size), run.record.get("names", [])
     if model is not None:
         judge, exam, _ = judge_for(model, cache)
         nouns = suggested_nouns(judge, exam, groups, run.record.get("domain") or "") if exam.passed else []
-        kept = [one for one in kept if one["by"] == "user"] + nouns
-    if names is not None:
-        given = given_names(groups, name_entries(names, groups))
-        kept = [one for one in kept if one["name"] not in {new["was"] for new in given}] + given
-    record = {**run.record, "names": kept, **({} if size is None else {"groups": int(size)})}
-    return Run.from_reading(replace(run.reading, record=record), run.results, **vars(run.options))
+        namings = [one for one in namings if one["by"] == "user"] + nouns
+    return with_names(run, namings if names is None else renamed(namings, groups, names), size)

@@ -14,39 +14,23 @@ import pandas as pd
 from ..evaluation.compare import Comparison
 from ..evaluation.evaluate import Evaluation
 from ..fca.context import Context
-from ..fca.enumeration import manageable_support
 from ..fca.lattice import Lattice
 from ..runs.run import Run
+from ..taxonomy.groups import Taxonomy
 from .explorer import Namer, context_data, drawable, run_data
 from .pages import Section, facts, page, section
 
-# %% ../../nbs/views/07_report.ipynb #3a0b0525
-def _rules(context: Context) -> Section:
-    support = min(len(context.objects), max(2, manageable_support(context.incidence, 5_000)))
-    rules = [*context.implications(support)[:12], *context.lattice(support).rules(0.8, support)[:8]]
-    rows = [
-        (
-            ", ".join(r.premise) or "(anything)",
-            ", ".join(r.conclusion),
-            r.support,
-            ", ".join(r.counterexamples[:6]) + ", …" * (len(r.counterexamples) > 6),
-        )
-        for r in rules
-    ]
-    note = (
-        "Rules that hold in this table, which need not hold in the world."
-        if rules
-        else f"No rule holds for {support} or more objects."
-    )
-    return section("Strongest implications", note, pd.DataFrame(rows, columns=["if", "then", "objects", "except"]))
-
-
+# %% ../../nbs/views/07_report.ipynb #93e68df0
 def _size(context: Context) -> str:
     return f"{len(context.objects):,} objects × {len(context.attributes):,} attributes, {context.crosses:,} crosses."
 
 
 def run_report(
-    run: Run, evaluation: Evaluation | None = None, namer: Namer | None = None, extra: Iterable[Section] = ()
+    run: Run,
+    evaluation: Evaluation | None = None,
+    namer: Namer | None = None,
+    extra: Iterable[Section] = (),
+    found: Taxonomy | None = None,
 ) -> str:
     "The report on a run."
     sections = list(extra)
@@ -68,9 +52,12 @@ def run_report(
         for i, model in enumerate(run.record["models"])
     }
     made |= {name: value for name, value in asdict(run.options).items() if value is not None}
-    made |= {name: run.record[name] for name in ("encoder", "preset", "date") if run.record.get(name)}
+    made |= {
+        name: run.record[name]
+        for name in ("reader", "domain", "encoder", "preset", "command", "date")
+        if run.record.get(name)
+    }
     sections += [
-        _rules(run.context()),
         section(
             "Patterns",
             "Signal is the contrast in nats, coverage the probability given to the listed attributes, "
@@ -79,29 +66,36 @@ def run_report(
         ),
         section(
             "What to label next",
-            "Label these objects fully and pass them with --labels: " + ", ".join(run.suggest_objects(10)) + ".",
+            "If you would rather fill in whole rows, these help most. Pass them with --labels: "
+            + ", ".join(run.suggest_objects(10))
+            + ".",
         ),
         section(
             "How this run was made",
             "A cell's confidence is the chance that it is as shown. "
             "A concept's percentage is the overlap to expect with the objects that truly have its attributes.",
-            facts(made | {"labelled cells": run.labelled.sum()} | run.record.get("versions", {})),
+            facts(
+                {"table": _size(run.context()), "cut": run.cut}
+                | made
+                | {"labelled cells": run.labelled.sum()}
+                | run.record.get("versions", {})
+            ),
         ),
     ]
     title = f"Concepts in {', '.join(run.models)}"
     return page(
         title,
-        f"{_size(run.context())} {run.cut}",
+        "",
         sections,
-        data=run_data(run, namer),
+        data=run_data(run, namer, found),
         verdict=run.verdict,
         warnings=run.record.get("warnings"),
     )
 
 
-def lattice_report(lattice: Lattice, title: str = "A concept lattice") -> str:
+def lattice_report(lattice: Lattice, title: str = "A concept lattice", found: Taxonomy | None = None) -> str:
     "The report on a lattice that came from a file."
-    return page(title, _size(lattice.context), [_rules(lattice.context)], data=context_data(lattice))
+    return page(title, _size(lattice.context), [], data=context_data(lattice, found=found))
 
 
 def comparison_report(comparison: Comparison, first: str, second: str) -> str:
