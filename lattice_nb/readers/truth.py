@@ -32,7 +32,7 @@ __all__ = ['INSTRUCTION', 'MOST_TOKENS', 'Progress', 'AUTOMATIC', 'BLOCK', 'know
 
 # %% ../../nbs/readers/09_truth.ipynb #c9de9c8a
 INSTRUCTION = "Is each statement true of a typical case?"
-MOST_TOKENS = 6  # in a word or two that the model supplies
+MOST_TOKENS = 5  # in a word or two that the model supplies
 
 
 def known_statements(use: str) -> dict[str, bool]:

@@ -173,7 +173,7 @@ def weigh_odds(log_odds: Floats, curve: Sequence[float]) -> Evidence:
 def automatic_rule(evidence: Evidence, hinted: bool = False, settings: Calibration = Calibration()) -> tuple[str, str]:
     "The rule that suits `evidence`, and the reason. A hint asks for a number of attributes an object."
     if evidence.regime == "odds":
-        return "probability", "the scores are probabilities, and the likely cells are kept."
+        return "probability", "the scores are probabilities, and the cells that the reader leans towards are kept."
     if evidence.views.shape[1] == 1 or (hinted and evidence.regime == "contrast"):
         return "rank", "the highest scores of the whole table are kept."
     if evidence.regime == "raw":

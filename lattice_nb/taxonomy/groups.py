@@ -46,6 +46,11 @@ class Group:
     def label(self) -> str:
         return label_of(self.marks, self.lacks)
 
+    @property
+    def misfits(self) -> set[str]:
+        "The exceptions that do not even fit the label, and are members because they are like the rest."
+        return {name for name, wrong in self.exceptions.items() if {*self.marks, *self.lacks} & set(wrong)}
+
     def __str__(self) -> str:
         return self.name + " (suggested)" * (self.named_by == "model")
 
@@ -164,6 +169,10 @@ def _group(draft: Draft, defining: Mask, context: Context, parents: tuple[Group,
     return Group(name, tuple(objects[i] for i in rows[order]), *sets, *marks, by)
 
 
+def _ancestors(group: Group) -> set[Group]:
+    return set(group.parents).union(*map(_ancestors, group.parents))
+
+# %% ../../nbs/taxonomy/02_groups.ipynb #4128254f
 def _assembled(named: list[tuple[Draft, Naming | None]], context: Context, share: float) -> Taxonomy:
     named = sorted(named, key=lambda pair: -pair[0].members.sum())
     labels = [label_of(*(chosen(context.attributes, mask) for mask in draft[1:])) for draft, _ in named]
@@ -173,8 +182,9 @@ def _assembled(named: list[tuple[Draft, Naming | None]], context: Context, share
     covered = np.zeros(context.shape, dtype=bool)
     for draft, naming in named:
         members = set(chosen(context.objects, draft.members))
-        above = [group for group in groups[::-1] if members < set(group.objects)]
-        parents = tuple(a for a in above if not any(set(b.objects) < set(a.objects) for b in above))
+        above = [a for a in groups[::-1] if members < set(a.objects) and 2 * len(members & a.misfits) < len(members)]
+        above = [a for a in above if all(b in above for b in _ancestors(a))]
+        parents = tuple(a for a in above if not any(a in _ancestors(b) for b in above))
         covered[np.ix_(draft.members, defining := typical_of(draft, context.incidence, share))] = True
         name, by = (naming["name"], naming["by"]) if naming else (next(spare), "table")
         groups.append(_group(draft, defining, context, parents, name, by))

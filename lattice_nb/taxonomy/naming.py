@@ -46,7 +46,8 @@ tennis, squash, badminton => racket sports.
 
 
 def _spread(names: tuple[str, ...], n: int) -> list[str]:
-    return [names[i] for i in np.unique(np.linspace(0, len(names) - 1, n).astype(int))]
+    "`n` of `names`, evenly spaced. If there are fewer, some repeat."
+    return [names[i] for i in np.linspace(0, len(names) - 1, n).round().astype(int)]
 
 
 def _nearest_outsiders(group: Group, context: Context, n: int) -> tuple[str, ...]:
@@ -60,26 +61,24 @@ def suggested_nouns(
 ) -> list[Naming]:
     "The nouns that pass their test. A noun goes to the one group that it fits best."
     candidates = [group for group in groups if 1 < len(group.objects) < len(groups.context.objects)]
-    lines = [", ".join(_spread(group.objects[: len(group.objects) // 2 + 3], 6)) + " =>" for group in candidates]
+    lines = [
+        ", ".join(dict.fromkeys(_spread(group.objects[: len(group.objects) // 2 + 3], 6))) + " =>"
+        for group in candidates
+    ]
     nouns = map(
         noun_phrase, judge.complete("Each line lists some things. What are they?", _NOUNS, lines) if lines else []
     )
+    proposed = [(group, noun) for group, noun in zip(candidates, nouns) if noun and folded(noun) != folded(domain)]
+    rows = [
+        [statement(name, f"is one of the {noun}") for name in _spread(names, settings.asked)]
+        for group, noun in proposed
+        for names in (group.objects, _nearest_outsiders(group, groups.context, settings.asked))
+    ]
+    fits = judge.weigh(INSTRUCTION, examples_about(domain), rows, lambda *_: None) > exam.centre
     best: dict[str, tuple[float, Group]] = {}
-    for group, noun in zip(candidates, nouns):
-        sides = [
-            _spread(names, settings.asked)
-            for names in (group.objects, _nearest_outsiders(group, groups.context, settings.asked))
-        ]
-        if noun and folded(noun) != folded(domain):
-            row = [statement(name, f"is one of the {noun}") for side in sides for name in side]
-            fits = judge.weigh(INSTRUCTION, examples_about(domain), [row], lambda *_: None)[0] > exam.centre
-            inside, outside = fits[: len(sides[0])].mean(), fits[len(sides[0]) :].mean()
-            if (
-                inside >= settings.members
-                and outside <= settings.outsiders
-                and inside - outside > best.get(noun, [0])[0]
-            ):
-                best[noun] = inside - outside, group
+    for (group, noun), (inside, outside) in zip(proposed, fits.reshape(-1, 2, settings.asked).mean(axis=2)):
+        if inside >= settings.members and outside <= settings.outsiders and inside - outside > best.get(noun, [0])[0]:
+            best[noun] = inside - outside, group
     return [{"name": noun, "objects": list(group.objects), "by": "model"} for noun, (_, group) in best.items()]
 
 # %% ../../nbs/taxonomy/03_naming.ipynb #f44c8148

@@ -51,7 +51,8 @@ def run_report(
         f"model {i + 1}": ", ".join(key if v is True else str(v) for key, v in model.items())
         for i, model in enumerate(run.record["models"])
     }
-    made |= {name: value for name, value in asdict(run.options).items() if value is not None}
+    unused = () if "log_prob" in run.tensor else ("direction", "method", "per_piece")
+    made |= {name: value for name, value in asdict(run.options).items() if value is not None and name not in unused}
     made |= {
         name: run.record[name]
         for name in ("reader", "domain", "encoder", "preset", "command", "date")

@@ -19,19 +19,15 @@ WIDTH = 26  # characters
 def _box(group: Group) -> Box:
     marks = [*group.marks, *(f"not: {name}" for name in group.lacks)] or [group.label]
     marks = [shortened("& " * bool(i) + mark, 32) for i, mark in enumerate(marks)]
-    if group.named_by == "table":
-        lines = [(mark, "attribute") for mark in marks]
-    else:
-        lines = [
-            (shortened(group.name) + "?" * (group.named_by == "model"), "attribute"),
-            *((mark, "note") for mark in marks),
-        ]
+    named = group.named_by != "table"
+    lines = [
+        (text, "attribute")
+        for text in ([shortened(group.name) + "?" * (group.named_by == "model")] if named else marks)
+    ]
     examples = next((text for n in (3, 2) if len(text := ", ".join(group.objects[:n])) <= WIDTH), group.objects[0])
-    misfits = sum(bool({*group.marks, *group.lacks} & set(wrong)) for wrong in group.exceptions.values())
+    misfits = 0 if named else len(group.misfits)
     size = f"{len(group.objects) - misfits:,} + {misfits:,} alike" if misfits else counted(len(group.objects), "object")
-    return Box(
-        [*lines, (shortened(examples, 32), "object"), (size, "note")], [BLUE] * (group.named_by != "table"), False
-    )
+    return Box([*lines, (shortened(examples, 32), "object"), (size, "note")], [BLUE] * named, False)
 
 
 def draw_taxonomy(taxonomy: Taxonomy) -> Picture:
@@ -39,9 +35,7 @@ def draw_taxonomy(taxonomy: Taxonomy) -> Picture:
     boxes, place = [_box(group) for group in taxonomy], {group: i for i, group in enumerate(taxonomy)}
     edges = [(place[group], place[parent]) for group in taxonomy for parent in group.parents]
     boxes = boxes or [Box([("no groups", "note")], [], False)]
-    legend = (
-        "A box lies within those above it. It counts all objects that fit its attributes, + others that are alike. "
-    )
+    legend = "A box lies within those above it. Under attributes it counts all that fit them, + others that are alike. "
     legend += "A name with ? is the model's suggestion. " * any(group.named_by == "model" for group in taxonomy)
     layout = lay_out([box.size for box in boxes], edges, room=960, row_gap=22)
     return Picture(boxes, [Line()] * len(edges), layout, legend + taxonomy.summary)
