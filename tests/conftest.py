@@ -10,6 +10,7 @@ import lattice_nb as ln
 from lattice_nb.cli import main
 from lattice_nb.evaluation.datasets import is_available
 from lattice_nb.fca.context import little_zoo
+from lattice_nb.readers.reading import odds_reading, record_of
 
 DISTILBERT = "distilbert/distilbert-base-uncased"
 DISTILGPT2 = "distilbert/distilgpt2"
@@ -20,6 +21,12 @@ BERT = "google-bert/bert-base-uncased"
 def context_of(table):
     table = np.asarray(table, dtype=bool)
     return ln.Context([f"g{i}" for i in range(table.shape[0])], [f"m{j}" for j in range(table.shape[1])], table)
+
+
+def run_of(table, sure=3):
+    """A run whose reader said exactly `table`."""
+    record = record_of("test", [{"name": "by hand"}])
+    return ln.Run.from_reading(odds_reading(sure * (2 * table.incidence - 1), table.objects, table.attributes, record))
 
 
 def run_python(script, *arguments):

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shlex
 import shutil
 import socket
 import subprocess
@@ -15,6 +16,7 @@ from xml.etree import ElementTree
 import nbformat
 import numpy as np
 import pytest
+from conftest import run_of
 from playwright.sync_api import expect, sync_playwright
 
 import lattice_nb as ln
@@ -108,6 +110,98 @@ def test_a_dense_table_gives_a_small_report_without_overlaps(page, visit, tmp_pa
             assert any(a[p] + a[s] <= b[p] or b[p] + b[s] <= a[p] for p, s in [("x", "width"), ("y", "height")])
 
 
+@pytest.fixture(scope="module")
+def animals():
+    gold = ln.load_dataset("animals").gold
+    table = ln.Context(["=émeu", *gold.objects[1:50]], gold.attributes[:12], gold.incidence[:50, :12])
+    return ln.name_groups(run_of(table, np.random.default_rng(0).uniform(0.2, 5, table.shape)), size=8)
+
+
+def saved(page, button, folder):
+    with page.expect_download() as download:
+        page.get_by_role("button", name=button).click()
+    download.value.save_as(folder / download.value.suggested_filename)
+    return folder / download.value.suggested_filename
+
+
+def test_correct_download_revise_and_find_them_in_the_new_report(page, visit, cli, animals, tmp_path):
+    visit(ln.write_run(animals, tmp_path / "my run") / "report.html")
+    first, _, third = animals.suggest_cells(3)
+    page.locator(".lnb-review").focus()
+    for key in "ysnyu":  # yes, skip, no, yes, undo
+        page.keyboard.press(key)
+    group = next(group for group in ln.taxonomy(animals) if "=émeu" in group.objects)
+    page.get_by_label(f"Members of {group.label}", exact=True).click()
+    page.locator(".lnb-members").get_by_role("button", name="=émeu").click()
+    page.get_by_label("=émeu, flies: yes").click()
+    page.get_by_label(f"Name of {group.label}", exact=True).fill('My "own" <b>kind')
+    page.keyboard.press("Enter")
+    expect(page.locator(".lnb-edits")).to_contain_text("3 answers and 1 name")
+    page.reload()
+    expect(page.locator(".lnb-edits")).to_contain_text("3 answers and 1 name")
+    expect(page.locator(".lnb-edits")).to_contain_text("do not reflect them")
+
+    for name in ("corrections", "names"):
+        saved(page, f"Download {name}.csv", tmp_path)
+    cli(*shlex.split(page.locator(".lnb-edits code").inner_text())[1:])
+    revised = ln.load_run(tmp_path / "my run-revised")
+    answers = revised.context().to_pandas().stack()[revised.labelled.ravel()].to_dict()
+    assert answers == {first: True, third: False, ("=émeu", "flies"): True}
+
+    visit(tmp_path / "my run-revised/report.html")
+    expect(page.locator(".lnb-edits")).to_be_empty()
+    assert 'My "own" <b>kind' in page.locator(".lnb-group input").evaluate_all("all => all.map(one => one.value)")
+    expect(page.locator("section", has_text="What this revision changed")).to_contain_text("=émeu flies")
+    page.get_by_label("Search").fill("emeu")
+    page.keyboard.press("Enter")
+    expect(page.locator(".lnb-panel")).to_contain_text("Attributesflies")
+
+
+def test_ordinary_tasks_in_the_explorer(page, visit, animals, tmp_path):
+    visit(ln.write_run(animals, tmp_path) / "report.html")
+    table, panel, diagram = animals.context(), page.locator(".lnb-panel"), page.locator(".lnb-diagram")
+    steps = json.loads(page.locator("#data").text_content())["steps"]
+    assert np.ptp(np.diff([step["crosses"] for step in steps])) <= 1, "the slider's steps are even"
+    size = "text => text.getScreenCTM().a * parseFloat(getComputedStyle(text).fontSize)"
+    assert min(page.locator(f"{kind} text").first.evaluate(size) for kind in (".lnb-node", ".lnb-box")) >= 11
+
+    # Several attributes and Enter; the concept is drawn, and stays through the slider.
+    page.get_by_label("Search").fill("swims, eats fish")
+    page.keyboard.press("Enter")
+    members = f"Objects{', '.join(table.extent(['swims', 'eats fish']))}More"
+    expect(panel).to_contain_text(members)
+    expect(page.locator(".lnb-node.chosen")).to_have_count(1)
+    page.get_by_label("Zoom in").click()
+    zoomed = diagram.get_attribute("viewBox").split()[2]
+    page.get_by_label("Threshold").fill(str(len(steps) - 1))
+    expect(page.locator(".lnb-rules button")).to_have_count(len(steps[-1]["rules"]))
+    page.get_by_label("Threshold").fill(str(len(steps) // 2))
+    expect(panel).to_contain_text(members)
+    assert diagram.get_attribute("viewBox").split()[2] == zoomed
+    expect(page.get_by_label("Threshold")).to_be_focused()
+
+    # Every rule is listed, and opens its objects.
+    basis = table.implications(1)
+    expect(page.locator(".lnb-rules > div:not(:has-text('except'))")).to_have_count(len(basis))
+    page.locator(".lnb-rules button").nth(len(basis) - 1).click()
+    expect(panel).to_contain_text(f"Objects{', '.join(table.extent(basis[len(basis) - 1].premise))}More")
+
+    diagram.hover()
+    top = page.evaluate("scrollY")
+    page.mouse.wheel(0, -150)
+    for _ in range(50):
+        page.wait_for_timeout(0 if page.evaluate("scrollY") < top else 100)
+    assert page.evaluate("scrollY") < top and diagram.get_attribute("viewBox").split()[2] == zoomed
+
+    picture = ElementTree.parse(saved(page, "Save this view as SVG", tmp_path)).getroot()
+    assert list(picture.itertext()) == diagram.locator("text").all_text_contents()
+    assert saved(page, "Save this view as PNG", tmp_path).read_bytes().startswith(b"\x89PNG")
+
+    page.get_by_label("Search").fill(max((group.name for group in ln.taxonomy(animals)), key=len))
+    panel.locator("h4:has-text('Groups') + button").click()
+    expect(page.locator(".lnb-members")).to_have_count(1)
+
+
 @pytest.fixture
 def lab(tmp_path):
     with socket.socket() as free:
@@ -132,9 +226,9 @@ def lab(tmp_path):
 
 def test_a_correction_in_jupyterlab_comes_back_as_a_context(page, lab, tmp_path):
     cells = [
-        f"import lattice_nb as ln\nrun = ln.load_run({str(SAMPLE)!r})\nexplorer = ln.explore(run)\nexplorer",
+        f"import lattice_nb as ln\nrun = ln.load_run({str(SAMPLE)!r}).with_options()\nexplorer = ln.explore(run)\nexplorer",
         "changed = (explorer.context.to_pandas() != run.context().to_pandas()).stack()\n"
-        "print('changed', *changed.index[changed])",
+        "print('changed', *changed.index[changed])\nprint('labelled', explorer.run.labelled.sum() - run.labelled.sum())",
     ]
     kernel = {"kernelspec": {"name": "python3", "display_name": "Python 3", "language": "python"}}
     nbformat.write(
@@ -155,7 +249,8 @@ def test_a_correction_in_jupyterlab_comes_back_as_a_context(page, lab, tmp_path)
     page.get_by_role("button", name="Heatmap").click()
     page.locator(".lnb canvas").click(position={"x": 178, "y": 158})
     cell = tuple(page.locator(".lnb-panel h3").inner_text().split(" × "))
-    page.locator(".lnb-panel button").click()
+    page.locator(".lnb-panel button").first.click()
     expect(page.locator(".lnb-status")).not_to_have_text(before, timeout=60_000)
     run_cell(1)
-    expect(page.locator(".jp-OutputArea").last).to_contain_text(f"changed {cell}", timeout=60_000)
+    expect(page.locator(".jp-OutputArea").last).to_contain_text("labelled 1", timeout=60_000)
+    expect(page.locator(".jp-OutputArea").last).to_contain_text(str(cell))

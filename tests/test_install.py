@@ -34,7 +34,7 @@ def test_a_clean_install_runs_the_demo(kind, tmp_path):
         run(programs / "pip", "install", "--no-compile", "-c", ROOT / "constraints.txt", package, cwd=tmp_path)
         installed = run(programs / "pip", "list", cwd=tmp_path)
         assert "nbdev" not in installed and "fastcore" not in installed
-        assert "Arabic: " in run(programs / "lattice-nb", "demo", cwd=tmp_path)
+        assert "- Arabic [" in run(programs / "lattice-nb", "demo", cwd=tmp_path)
         assert {"report.html", "lattice.svg", "metrics.json"} <= {
             path.name for path in (tmp_path / "out/demo").iterdir()
         }

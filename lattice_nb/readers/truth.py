@@ -88,8 +88,7 @@ class LocalJudge:
             start = takewhile(tokenizer.all_special_ids.__contains__, tokenizer("x")["input_ids"])
             return (*start, *self._after("", [f"{instruction}\n{examples}"])[0])
         turn = [{"role": "user", "content": instruction}]
-        fixed = {"enable_thinking": False, "strftime_now": lambda _: "today"}  # a date would change the scores daily
-        opening = tokenizer.apply_chat_template(turn, tokenize=False, add_generation_prompt=True, **fixed)
+        opening = tokenizer.apply_chat_template(turn, tokenize=False, add_generation_prompt=True, enable_thinking=False)
         return (*tokenizer(opening, add_special_tokens=False)["input_ids"], *self._after("", [examples])[0])
 
     def _after(self, context: str, texts: Sequence[str]) -> list[tuple[int, ...]]:

@@ -15,6 +15,7 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy.cluster import hierarchy
+from scipy.spatial.distance import pdist
 from sklearn.metrics import pairwise_distances_argmin
 
 from ..fca.bits import Mask
@@ -59,7 +60,7 @@ def clusters(chance: Floats, settings: Grouping = Grouping()) -> Iterator[Mask]:
     rows = telling(chance, settings.slack)
     sample = np.sort(np.random.default_rng(0).permutation(len(rows))[: settings.most_rows])
     nearest = pairwise_distances_argmin(rows, rows[sample])
-    merges = hierarchy.linkage(rows[sample], "ward")
+    merges = hierarchy.linkage(pdist(rows[sample]), "ward")
     _, nodes = hierarchy.to_tree(merges, rd=True)
     for *sides, height, _ in merges[::-1]:
         for side in sides if height > 0 else ():

@@ -1,0 +1,148 @@
+"""Groups are true of their table, and survive the trip to other programs."""
+
+import shutil
+import subprocess
+from pathlib import Path
+
+import numpy as np
+import owlrl
+import pandas as pd
+import pytest
+import rdflib
+from conftest import context_of, need_dataset, run_of, run_python
+from rdflib import OWL, RDF, RDFS, SKOS
+
+import lattice_nb as ln
+from lattice_nb.evaluation.datasets import known_classes
+from lattice_nb.taxonomy.export import BASE
+
+AWKWARD = ['say "hi"', "a/b\\c", "crème brûlée", "R&D 100% a_b", "<b>#1</b>", "..", "$x^2$ {~}", "[a]"]
+
+
+def random_table(seed):
+    random = np.random.default_rng(seed)
+    n, m = random.integers(1, 40), random.integers(1, 10)
+    return context_of((random.random((4, m)) < 0.5)[random.integers(4, size=n)] ^ (random.random((n, m)) < 0.12))
+
+
+@pytest.mark.parametrize("seed", range(60))
+def test_everything_that_a_group_says_is_true(seed):
+    table, size = random_table(seed), 1 + seed % 12
+    found, has = ln.taxonomy(table, size), {g: set(table.intent(g)) for g in table.objects}
+    assert len(found) <= size and len({group.name for group in found}) == len(found)
+    for group in found:
+        wrong = {g: (set(group.attributes) - has[g]) | (set(group.lacks) & has[g]) for g in group.objects}
+        assert {g: set(m) for g, m in group.exceptions.items()} == {g: m for g, m in wrong.items() if m}
+        fits = {g for g in table.objects if has[g] >= set(group.marks) and not has[g] & set(group.lacks)}
+        assert fits == set(group.objects) - group.misfits
+        assert all(set(group.objects) < set(parent.objects) for parent in group.parents)
+    covered = {(g, m) for group in found for g in group.objects for m in group.attributes if m in has[g]}
+    assert found.explained == pytest.approx(len(covered) / table.crosses if table.crosses else 1)
+    assert set(found.unplaced) == set(table.objects).difference(*(group.objects for group in found))
+
+    concepts = {(frozenset(c.extent), frozenset(c.intent)) for c in table.to_concepts().lattice}
+    for group in ln.taxonomy(table, size, exceptions=False):
+        assert (frozenset(group.objects), frozenset(group.attributes)) in concepts and not group.exceptions
+
+
+@pytest.mark.parametrize(
+    "cells, groups",
+    [
+        (np.ones((0, 0)), 0),
+        (np.ones((0, 3)), 0),
+        (np.ones((3, 0)), 0),
+        (np.zeros((3, 3)), 0),
+        ([[1, 0, 1]], 1),
+        (np.ones((5, 4)), 1),
+    ],
+)
+def test_degenerate_tables(cells, groups, cli):
+    assert len(ln.taxonomy(context_of(cells))) == groups
+    context_of(cells).write("t.json")
+    cli("lattice", "t.json", "--out", "o")
+    assert len(pd.read_csv("o/taxonomy.csv")) == groups and rdflib.Graph().parse("o/taxonomy.ttl")
+
+
+def test_zoos_classes_are_found():
+    need_dataset("zoo")
+    groups = [set(group.objects) for group in ln.taxonomy(ln.load_dataset("zoo").gold, 20)]
+    assert np.mean([max(len(c & g) / len(c | g) for g in groups) for c in known_classes("zoo").values()]) >= 0.9
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_a_partial_diagram_counts_what_its_labels_say(seed):
+    table = context_of(np.random.default_rng(seed).random((40, 7)) < 0.55)
+    boxes, labels = table.lattice().draw(max_concepts=12, max_names=7).boxes, []
+    for box in boxes:
+        labels.append(frozenset(text.removeprefix("& ") for text, style in box.lines if style == "attribute"))
+        assert int(box.lines[-1][0].split()[0]) == len(table.extent(labels[-1]))
+    objects = [text for box in boxes for text, style in box.lines if style == "object"]
+    assert len(set(labels)) == len(labels) and len(set(objects)) == len(objects)
+
+
+def contradictions(graph):
+    owlrl.DeductiveClosure(owlrl.OWLRL_Semantics).expand(graph)
+    return [str(text) for _, predicate, text in graph if predicate.endswith("#error")]
+
+
+def awkward_table():
+    cells = np.kron(np.eye(2), np.ones((8, 4)))
+    cells[0, 1] = cells[9, 6] = 0
+    return ln.Context([*AWKWARD, *(f"{name}!" for name in AWKWARD)], AWKWARD, cells)
+
+
+def test_the_ontology_is_consistent_and_would_not_be_if_it_ignored_exceptions(tmp_path):
+    found = ln.taxonomy(awkward_table(), 2)
+    graph = rdflib.Graph().parse(found.write(tmp_path / "t.ttl"))
+    assert set(AWKWARD) <= set(map(str, graph.objects(None, SKOS.prefLabel))) and not contradictions(graph)
+    assert len(set(graph.subject_objects(BASE.hasAttribute))) == awkward_table().crosses, "nothing more is inferred"
+
+    graph = rdflib.Graph().parse(tmp_path / "t.ttl")
+    (group, usual), rash = next(graph.subject_objects(BASE.typicallyHas)), rdflib.BNode()
+    graph.add((group, RDFS.subClassOf, rash))
+    for fact in (RDF.type, OWL.Restriction), (OWL.onProperty, BASE.hasAttribute), (OWL.hasValue, usual):
+        graph.add((rash, *fact))
+    assert contradictions(graph)
+
+
+@pytest.mark.slow
+def test_the_tikz_compiles(tmp_path):
+    if not shutil.which("pdflatex"):
+        pytest.skip("install pdflatex, with TikZ")
+    ln.taxonomy(awkward_table(), 6).draw().save(tmp_path / "groups.tex")
+    awkward_table().lattice().draw(labels="full", max_names=9).save(tmp_path / "lattice.tex")
+    body = r"\begin{document}\input{groups}\newpage\input{lattice}\end{document}"
+    (tmp_path / "page.tex").write_text(r"\documentclass{article}\usepackage{tikz}" + body)
+    result = subprocess.run(["pdflatex", "-halt-on-error", "page"], cwd=tmp_path, capture_output=True, errors="replace")
+    assert result.returncode == 0, result.stdout
+    assert r"R\&D 100\% a\_b" in (tmp_path / "lattice.tex").read_text(encoding="utf-8")
+
+
+def test_names_win_and_survive_and_the_size_is_kept(cli):
+    animals = ln.load_dataset("animals").gold
+    run_of(animals).save("run.npz")
+    assert "8 groups" in cli("revise", "run.npz", "--groups", 8, "--out", "a").out
+    sheet = pd.read_csv("a/taxonomy.csv")
+    members = set(sheet.objects[2].split("; "))
+    sheet.loc[2, "name"] = "=Mine"
+    sheet.to_csv("edited.csv", index=False, sep=";", encoding="utf-16")
+    cli("revise", "a", "--names", "edited.csv", "--out", "b")
+    assert [group.named_by for group in ln.taxonomy(ln.load_run("b"))].count("user") == 1
+
+    # Even when corrections dissolve the group, its name is not lost.
+    scattered = animals.to_pandas().sample(len(members), random_state=0).set_axis(sorted(members))
+    for run in (ln.load_run("b"), ln.load_run("b").with_labels(scattered)):
+        [mine] = [group for group in ln.taxonomy(run) if group.name == "=Mine"]
+        assert len(ln.taxonomy(run)) == 8 and len(members & set(mine.objects)) >= len(members) / 2
+
+    Path("bad.csv").write_text("group,name\nno such group,x\n")
+    assert "line 2: there is no group" in cli("revise", "b", "--names", "bad.csv", "--out", "c", status=2).err
+    Path("again.csv").write_text("group,name\n=Mine,Ours\n")
+    printed = cli("revise", "b", "--names", "again.csv", "--out", "b").out
+    assert "Ours [" in printed and "=Mine" not in printed
+
+
+def test_taxonomy_is_the_function_whatever_was_imported_first():
+    run_python(
+        "from lattice_nb.taxonomy.groups import taxonomy; import lattice_nb as ln; assert ln.taxonomy is taxonomy"
+    )
