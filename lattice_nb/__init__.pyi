@@ -1,6 +1,7 @@
 from .evaluation.compare import compare as compare
 from .evaluation.datasets import load_dataset as load_dataset
 from .evaluation.evaluate import evaluate as evaluate
+from .evaluation.sweeps import sweep as sweep
 from .fca.context import Concept as Concept
 from .fca.context import Context as Context
 from .fca.exploration import Exploration as Exploration
@@ -23,6 +24,7 @@ from .montague.suite import modifier_tests as modifier_tests
 from .readers.gibbs import discover as discover
 from .readers.vocabulary import suggest_names as suggest_names
 from .runs.ask import ask as ask
+from .runs.half_spaces import half_spaces as half_spaces
 from .runs.loading import load_run as load_run
 from .runs.probe import probe as probe
 from .runs.revising import revise as revise
@@ -30,6 +32,7 @@ from .runs.run import Run as Run
 from .taxonomy.groups import taxonomy as taxonomy
 from .taxonomy.naming import name_groups as name_groups
 from .theory.counting import count_pairs as count_pairs
+from .views.half_planes import half_planes as half_planes
 from .views.heatmap import heatmap as heatmap
 from .views.outputs import write_run as write_run
 from .views.widget import explore as explore

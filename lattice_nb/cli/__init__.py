@@ -5,8 +5,11 @@
 # %% auto #0
 __all__ = ['app', 'main']
 
-# %% ../../nbs/cli/01_main.ipynb #bbde6244
+# %% ../../nbs/cli/01_main.ipynb #4d80641d
+import io
 import os
+import shlex
+import sys
 import warnings
 from typing import Annotated
 
@@ -14,6 +17,7 @@ import typer
 
 import lattice_nb as ln
 from .ask import ask
+from .cache import cache
 from .compare import compare
 from .discover import discover
 from .explore import explore
@@ -22,9 +26,11 @@ from .modifiers import modifiers
 from .probe import demo, probe
 from .revise import revise
 from .shared import option
+from .sweep import sweep
 from ..files.errors import InputError, LatticeWarning, tell
+from ..files.provenance import COMMAND
 
-# %% ../../nbs/cli/01_main.ipynb #d174455c
+# %% ../../nbs/cli/01_main.ipynb #d8293841
 app = typer.Typer(
     help="See how a language model organises concepts.",
     add_completion=False,
@@ -32,7 +38,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     no_args_is_help=True,
 )
-for _command in (demo, ask, probe, revise, explore, discover, lattice, compare, modifiers):
+for _command in (demo, ask, probe, revise, explore, discover, lattice, compare, sweep, modifiers, cache):
     app.command()(_command)
 
 
@@ -42,11 +48,16 @@ def _common(version: Annotated[bool, option("Print the version.", None, "--versi
         print(ln.__version__)
         raise typer.Exit
 
-# %% ../../nbs/cli/01_main.ipynb #366380b6
+# %% ../../nbs/cli/01_main.ipynb #422f2150
 def main(arguments: list[str] | None = None) -> None:
     "Run the command line."
     os.environ.setdefault("HF_HUB_VERBOSITY", "error")
-    said: set[str] = set()
+    said, typed = (
+        set[str](),
+        COMMAND.set(shlex.join(["lattice-nb", *(sys.argv[1:] if arguments is None else arguments)])),
+    )
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a Windows pipe cannot spell every name
 
     def show(message: Warning | str, *_: object, **__: object) -> None:
         if str(message) not in said:
@@ -61,3 +72,5 @@ def main(arguments: list[str] | None = None) -> None:
         except InputError as error:
             tell(f"Error: {error}")
             raise SystemExit(2) from None
+        finally:
+            COMMAND.reset(typed)

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['judge_named', 'ask']
 
-# %% ../../nbs/cli/04_ask.ipynb #2a2c2bd3
+# %% ../../nbs/cli/04_ask.ipynb #08609e2a
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -21,12 +21,14 @@ from lattice_nb.cli.shared import (
     Groups,
     Header,
     Labels,
+    Layer,
     Layout,
     Listed,
     Objects,
     OwnSheet,
     Patterns,
     PatternsFile,
+    Revision,
     Scheduler,
     Sheet,
     Trust,
@@ -51,7 +53,7 @@ def judge_named(name: str | None, **loading: Any) -> Any:
 
     return load_judge(name, **loading)
 
-# %% ../../nbs/cli/04_ask.ipynb #cef4604a
+# %% ../../nbs/cli/04_ask.ipynb #b6fc64a7
 def ask(
     out: Annotated[Path | None, option("The output folder.", "DIR")] = None,
     dataset: Dataset = None,
@@ -90,6 +92,8 @@ def ask(
     layout: Layout = None,
     header: Header = None,
     sheet: Sheet = None,
+    revision: Revision = None,
+    layer: Layer = None,
 ) -> None:
     "Ask a model whether each object has each attribute."
     from lattice_nb.readers.statements import samples
@@ -109,10 +113,12 @@ def ask(
         raise InputError("Name the output folder with --out, or see the statements first with --preview.")
     check_out(out, bool(words.gold))
     tell(f"Asking about {size}.")
-    judge = judge_named(model, device=device, precision=precision, trust_remote_code=trust_remote_code)
+    judge = judge_named(
+        model, device=device, precision=precision, revision=revision, trust_remote_code=trust_remote_code
+    )
     with cluster(scheduler) as client:
         options: dict[str, Any] = {"patterns": sentences, "domain": domain, "labels": given, "threshold": threshold}
-        run = ln.ask(judge, *words[:2], cache=cache, batch_size=batch_size, client=client, **options)
+        run = ln.ask(judge, *words[:2], layer=layer, cache=cache, batch_size=batch_size, client=client, **options)
     suggest &= run.verdict.level != "unknown"
     if suggest:
         tell("Naming the groups.")

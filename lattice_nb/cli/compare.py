@@ -5,31 +5,34 @@
 # %% auto #0
 __all__ = ['compare']
 
-# %% ../../nbs/cli/08_compare.ipynb #dd4e7cc9
+# %% ../../nbs/cli/08_compare.ipynb #0d4eff4a
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 import lattice_nb as ln
-from .shared import Groups, MaybeOut
-from ..files.errors import tell
+from .shared import Groups, MaybeOut, option
+from ..files.errors import InputError, tell
 
-# %% ../../nbs/cli/08_compare.ipynb #dbd8dd50
+# %% ../../nbs/cli/08_compare.ipynb #8010f307
 def compare(
     first: Annotated[Path, typer.Argument(help="A saved run, or its output folder.", metavar="RUN")],
     second: Annotated[Path, typer.Argument(help="Another.", metavar="RUN")],
     out: MaybeOut = None,
     groups: Groups = None,
+    gold: Annotated[Path | None, option("A table that says which run is better.", "FILE")] = None,
 ) -> None:
     "Show what two runs share and where they differ."
     from lattice_nb.views.outputs import write_comparison
 
+    if groups and not out:
+        raise InputError("--groups has no effect without --out. Add that, or leave it out.")
     runs = ln.load_run(first), ln.load_run(second)
-    comparison = ln.compare(*runs)
+    comparison = ln.compare(*runs, ln.Context.read(gold) if gold else None)
     print(comparison)
     if len(comparison.differences):
         print(f"\nThe surest disagreements:\n{comparison.differences.head(10).round(2).to_string(index=False)}")
     if out:
-        write_comparison(comparison, out, ", ".join(runs[0].models), ", ".join(runs[1].models), groups)
+        write_comparison(comparison, out, groups, [model for run in runs for model in run.record["models"]])
         tell(f"Open {out / 'report.html'}")

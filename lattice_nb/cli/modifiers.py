@@ -5,13 +5,14 @@
 # %% auto #0
 __all__ = ['modifiers']
 
-# %% ../../nbs/cli/09_modifiers.ipynb #effd30fe
+# %% ../../nbs/cli/09_modifiers.ipynb #613fa9fd
 import json
 from pathlib import Path
 from typing import Annotated
 
 import lattice_nb as ln
 from lattice_nb.cli.shared import (
+    BatchSize,
     Json,
     MaybeOut,
     Sheet,
@@ -21,9 +22,11 @@ from lattice_nb.cli.shared import (
 )
 from ..files.errors import tell
 
-# %% ../../nbs/cli/09_modifiers.ipynb #61edd5ae
+# %% ../../nbs/cli/09_modifiers.ipynb #57a0dc39
 def modifiers(
-    model: Annotated[str, option("A hub name, a folder, a file of word vectors, or openai:MODEL.", "NAME_OR_FILE")],
+    model: Annotated[
+        list[str], option("A hub name, a folder, word vectors, or openai:MODEL. Repeatable.", "NAME_OR_FILE")
+    ],
     lexicon: Annotated[
         str | None, option("The paper's lexicon or yours, in place of the bundled one.", "paper|FILE")
     ] = None,
@@ -36,22 +39,26 @@ def modifiers(
     cache: UseCache = True,
     trust_remote_code: Trust = False,
     sheet: Sheet = None,
+    batch_size: BatchSize = None,
 ) -> None:
     "Test whether embeddings compose adjectives and nouns as Montague semantics predicts."
+    from lattice_nb.files.folders import check_folder
+    from lattice_nb.models.encoder_names import describe_encoder
     from lattice_nb.montague.suite import check_phrases
+    from lattice_nb.views.modifiers import MODIFIER_FILES, summary_of, write_modifiers
 
     words = ln.load_lexicon(lexicon, sheet)
     check_phrases(words, max_adjectives, distance)
     if out:
-        from lattice_nb.files.folders import check_folder
-        from lattice_nb.views.modifiers import MODIFIER_FILES, write_modifiers
-
         check_folder(out, MODIFIER_FILES)
-    results = ln.modifier_tests(
-        ln.load_encoder(model, pooling, layer, trust_remote_code), words, max_adjectives, distance, cache
-    )
-    print(json.dumps(results.summary()) if as_json else results)
-    if len(results.longer) and not as_json:
-        print(f"\nFor longer phrases, by their types:\n{results.longer.round(3)}")
+    encoders = (ln.load_encoder(name, pooling, layer, trust_remote_code, batch_size) for name in dict.fromkeys(model))
+    results = [ln.modifier_tests(encoder, words, max_adjectives, distance, cache) for encoder in encoders]
+    for result in results if not as_json else ():
+        print(
+            f"{result}\n"
+            + f"\nFor longer phrases, by their types:\n{result.longer.round(3)}\n" * bool(len(result.longer))
+        )
+    if as_json:
+        print(json.dumps(summary_of(results)))
     if out:
-        tell(f"Open {write_modifiers(results, out) / 'report.html'}")
+        tell(f"Open {write_modifiers(results, out, map(describe_encoder, model)) / 'report.html'}")

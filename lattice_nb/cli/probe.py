@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['probe', 'demo']
 
-# %% ../../nbs/cli/03_probe.ipynb #8d139f38
+# %% ../../nbs/cli/03_probe.ipynb #956f99a0
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -22,6 +22,7 @@ from lattice_nb.cli.shared import (
     Groups,
     Header,
     Labels,
+    Layer,
     Layout,
     Listed,
     Objects,
@@ -29,6 +30,7 @@ from lattice_nb.cli.shared import (
     OwnSheet,
     Patterns,
     PatternsFile,
+    Revision,
     Scheduler,
     Sheet,
     Trust,
@@ -43,7 +45,7 @@ from lattice_nb.cli.shared import (
 )
 from ..files.errors import counted, tell
 
-# %% ../../nbs/cli/03_probe.ipynb #d4c57325
+# %% ../../nbs/cli/03_probe.ipynb #8e17ede4
 def probe(
     out: Out,
     dataset: Dataset = None,
@@ -82,6 +84,8 @@ def probe(
     objects_sheet: OwnSheet = None,
     attributes_sheet: OwnSheet = None,
     labels_sheet: OwnSheet = None,
+    revision: Revision = None,
+    layer: Layer = None,
 ) -> None:
     "Read an object × attribute table from a model, and draw its lattice."
     from lattice_nb.files.reading import read_list
@@ -100,9 +104,9 @@ def probe(
     tell(f"Probing {' × '.join(map(counted, sizes, ('object', 'attribute', 'pattern')))}.")
     with cluster(scheduler) as client:
         names = dict.fromkeys(model or [DEFAULT_MODEL])
-        models = [ln.load_model(name, device, precision, trust_remote_code=trust_remote_code) for name in names]
+        models = [ln.load_model(name, device, precision, revision, trust_remote_code) for name in names]
         options |= {"encoder": ln.load_encoder(encoder, trust_remote_code=trust_remote_code) if encoder else None}
-        options |= {"labels": given, "cache": cache, "batch_size": batch_size, "client": client}
+        options |= {"labels": given, "cache": cache, "batch_size": batch_size, "client": client, "layer": layer}
         run = ln.probe(models, sentences, words.objects, words.attributes, preset=preset, **options)
     finish(ln.name_groups(run, size=groups), out, words.gold, namer_for(models[0], cache))
 

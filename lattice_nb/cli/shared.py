@@ -28,8 +28,8 @@ if TYPE_CHECKING:
 # %% auto #0
 __all__ = ['DEFAULT_MODEL', 'Out', 'MaybeOut', 'Json', 'UseCache', 'Trust', 'Layout', 'Header', 'Sheet', 'Dataset', 'Gold',
            'Objects', 'Attributes', 'Patterns', 'PatternsFile', 'Labels', 'Column', 'OwnSheet', 'Corrections', 'Groups',
-           'GroupNames', 'Device', 'Scheduler', 'BatchSize', 'option', 'Words', 'Listed', 'read_words', 'read_labels',
-           'check_out', 'cluster', 'namer_for', 'finish']
+           'GroupNames', 'Device', 'Scheduler', 'Revision', 'Layer', 'BatchSize', 'option', 'Words', 'Listed',
+           'read_words', 'read_labels', 'check_out', 'cluster', 'namer_for', 'finish']
 
 # %% ../../nbs/cli/02_shared.ipynb #a817fc6e
 DEFAULT_MODEL = "google-bert/bert-base-uncased"
@@ -49,7 +49,7 @@ Layout = Annotated[str | None, option("How a table is laid out, if the guess is 
 Header = Annotated[bool | None, option("Whether a table's first row is a header, if the guess is wrong.")]
 Sheet = Annotated[str | None, option("The sheet of a workbook.", "NAME")]
 
-# %% ../../nbs/cli/02_shared.ipynb #28162d27
+# %% ../../nbs/cli/02_shared.ipynb #fcf01b62
 Dataset = Annotated[str | None, option("A known table, such as regions, animals or zoo.", "NAME")]
 Gold = Annotated[Path | None, option("A table that supplies the words and scores the result.", "FILE")]
 Objects = Annotated[Path | None, option("Objects, one a line.", "FILE")]
@@ -62,8 +62,12 @@ OwnSheet = Annotated[str | None, option("That file's sheet, in a workbook.", "NA
 Corrections = Annotated[Path | None, option("Single cells, as object,attribute,value with yes or no.", "FILE")]
 Groups = Annotated[int | None, typer.Option(help="The size of the taxonomy. [default: 20]", metavar="N", min=1)]
 GroupNames = Annotated[Path | None, option("Your names for groups, as group,name; or an edited taxonomy.csv.", "FILE")]
-Device = Annotated[str | None, option("cpu, cuda or mps. By default, the best there is.", "NAME")]
+Device = Annotated[
+    str | None, option("cpu, cuda or mps, by default the best; auto spreads a model over several.", "NAME")
+]
 Scheduler = Annotated[str | None, option("Spread the work over a Dask cluster.", "ADDRESS")]
+Revision = Annotated[str | None, option("A revision on the hub, or a checkpoint's folder.", "R")]
+Layer = Annotated[int | None, option("Read this layer through the model's head. 0 is the embeddings.", "N")]
 BatchSize = Annotated[int | None, option("The most prompts in a batch. Fewer need less memory.", "N")]
 
 # %% ../../nbs/cli/02_shared.ipynb #c03d0e30

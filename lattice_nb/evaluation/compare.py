@@ -5,7 +5,8 @@
 # %% auto #0
 __all__ = ['Comparison', 'compare']
 
-# %% ../../nbs/evaluation/06_compare.ipynb #d2c32612
+# %% ../../nbs/evaluation/06_compare.ipynb #2e2cee49
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -14,6 +15,7 @@ import pandas as pd
 from scipy.stats import rankdata
 
 from .lattices import MOST_COMPARED
+from .paired import resampled, with_intervals
 from ..fca.context import Concept, Context
 from ..fca.enumeration import manageable_support
 from ..files.errors import check_type
@@ -21,7 +23,7 @@ from ..files.matching import matched
 from ..runs.run import Run
 from ..scoring.calibration import correlations
 
-# %% ../../nbs/evaluation/06_compare.ipynb #cc4a063d
+# %% ../../nbs/evaluation/06_compare.ipynb #c4307048
 @dataclass(frozen=True, eq=False, repr=False)
 class Comparison:
     "Two runs' crosses on the words that they share."
@@ -30,6 +32,9 @@ class Comparison:
     second: Context
     correlation: float  # Spearman's, between the scores
     differences: pd.DataFrame  # one row for each cell on which they disagree
+    names: tuple[str, str] = ("first", "second")
+    note: str = ""  # how the two were cut
+    against_gold: pd.DataFrame | None = None  # each run's metrics, and their difference
 
     @cached_property
     def concepts(self) -> dict[str, list[Concept]]:
@@ -55,13 +60,57 @@ class Comparison:
         }
 
     def __repr__(self) -> str:
-        return "\n".join(f"{name}: {value}" for name, value in self.summary.items())
+        facts = dict(zip(("first", "second"), self.names)) | {name: str(value) for name, value in self.summary.items()}
+        gold = "" if self.against_gold is None else f"\nAgainst gold, with 95% intervals:\n{self.against_gold.round(3)}"
+        return "\n".join([*(f"{name}: {value}" for name, value in facts.items()), self.note, gold]).strip()
+
+# %% ../../nbs/evaluation/06_compare.ipynb #9c38e3ec
+def _name(run: Run) -> str:
+    models = [
+        name
+        + f" @{(one.get('revision') or '')[:7]}".rstrip("@ ")
+        + (f", layer {one['layer']}" if "layer" in one else "")
+        for name, one in zip(run.models, run.record["models"])
+    ]
+    return f"{' + '.join(models)} ({run.record.get('reader', 'probe')})"
 
 
-def compare(first: Run, second: Run) -> Comparison:
+def _same_rule(first: Run, second: Run) -> tuple[Run, str]:
+    "The second run, cut as the first is if that is fair to it, and a sentence that says how both are cut."
+    ours, theirs = first.cut.rule, second.cut.rule
+    chosen = any(run.options.rule != "auto" or run.options.per_object or run.labelled.any() for run in (first, second))
+    if ours == theirs:
+        return second, f"Both are cut by the rule {ours!r}."
+    if chosen or "probability" in (ours, theirs):
+        return (
+            second,
+            f"The first is cut by the rule {ours!r} and the second by {theirs!r}, which explains some differences.",
+        )
+    return second.with_options(
+        rule=ours
+    ), f"Both are cut by the first's rule, {ours!r}. The second's own is {theirs!r}."
+
+
+def _against(gold: Context, runs: Sequence[Run], objects: Sequence[str], attributes: Sequence[str]) -> pd.DataFrame:
+    rows, columns = (
+        matched(gold.objects, objects, "gold objects"),
+        matched(gold.attributes, attributes, "gold attributes"),
+    )
+    truth, tables = gold.incidence[np.ix_(rows[0], columns[0])], []
+    for run in runs:
+        where = matched([objects[i] for i in rows[1]], run.objects, "objects")[1]
+        cells = np.ix_(where, matched([attributes[j] for j in columns[1]], run.attributes, "attributes")[1])
+        tables.append((run.results.scores[cells], run.cut.crosses[cells], run.labelled[cells]))
+    told = tables[0][2] | tables[1][2]
+    one, other = (resampled(np.where(told, np.nan, scores), crosses, truth) for scores, crosses, _ in tables)
+    return pd.DataFrame(map(with_intervals, [one, other, one - other]), ["first", "second", "first less second"])
+
+# %% ../../nbs/evaluation/06_compare.ipynb #8fce7203
+def compare(first: Run, second: Run, gold: Context | None = None) -> Comparison:
     "Compare two runs on the objects and attributes that they share."
     for run in (first, second):
         check_type("Each side", run, Run)
+    second, note = _same_rule(first, second)
     rows = matched(first.objects, second.objects, "objects of the first run")
     columns = matched(first.attributes, second.attributes, "attributes of the first run")
     sides = [(run, np.ix_(rows[i], columns[i])) for i, run in enumerate((first, second))]
@@ -75,4 +124,6 @@ def compare(first: Run, second: Run) -> Comparison:
         "confidence", ascending=False, kind="stable"
     )
     contexts = Context(objects, attributes, a), Context(objects, attributes, b)
-    return Comparison(*contexts, float(correlations(ranks)[0, 1]), differences.reset_index(drop=True))
+    scored = None if gold is None else _against(gold, (first, second), objects.tolist(), attributes.tolist())
+    names, correlation = (_name(first), _name(second)), float(correlations(ranks)[0, 1])
+    return Comparison(*contexts, correlation, differences.reset_index(drop=True), names, note, scored)

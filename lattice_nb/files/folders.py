@@ -5,20 +5,22 @@
 # %% auto #0
 __all__ = ['MANIFEST', 'LOCK', 'KINDS', 'check_folder', 'write_folder']
 
-# %% ../../nbs/files/05_folders.ipynb #fa459a5b
+# %% ../../nbs/files/05_folders.ipynb #5ec7b641
 import hashlib
 import json
 import os
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 from filelock import FileLock
 
 from .errors import InputError, some
+from .provenance import provenance_json
 from .writing import PathLike, write_file
 
-# %% ../../nbs/files/05_folders.ipynb #77de9e0c
+# %% ../../nbs/files/05_folders.ipynb #a3287e87
 MANIFEST, LOCK = ".lattice_nb.json", ".lattice_nb.lock"
 KINDS = {  # the first of these files that a folder has says what it holds
     "run.npz": "a saved run",
@@ -47,7 +49,7 @@ def check_folder(folder: PathLike, names: Iterable[str]) -> None:
     nearest = next(path for path in (folder, *folder.absolute().parents) if os.path.exists(path))
     if not nearest.is_dir() or not os.access(nearest, os.W_OK):
         raise InputError(f"Cannot write into {folder}: {nearest} is not a writable folder. Choose another.")
-    ours, names = _ours(folder), list(names)
+    ours, names = _ours(folder), list(dict.fromkeys([*names, "provenance.json"]))
     held, coming = (next((kind for name, kind in KINDS.items() if name in files), None) for files in (ours, names))
     if held not in (None, coming):
         raise InputError(f"{folder} holds {held}, which this would remove. Choose another folder.")
@@ -57,7 +59,7 @@ def check_folder(folder: PathLike, names: Iterable[str]) -> None:
             "Move that away, or choose another folder."
         )
 
-# %% ../../nbs/files/05_folders.ipynb #cb331ef9
+# %% ../../nbs/files/05_folders.ipynb #ae255a6f
 def _replace(folder: Path, contents: Mapping[str, bytes]) -> None:
     check_folder(folder, contents)
     old, new = _ours(folder), {name: hashlib.sha256(content).hexdigest() for name, content in contents.items()}
@@ -69,9 +71,9 @@ def _replace(folder: Path, contents: Mapping[str, bytes]) -> None:
         stale.unlink(missing_ok=True)
 
 
-def write_folder(folder: PathLike, files: Mapping[str, str | bytes]) -> Path:
-    "Make `files` the project's part of `folder`."
-    folder = Path(folder)
+def write_folder(folder: PathLike, files: Mapping[str, str | bytes], models: Iterable[Mapping[str, Any]] = ()) -> Path:
+    "Make `files` the project's part of `folder`, with a record of how they and their `models` were made."
+    folder, files = Path(folder), {**files, "provenance.json": provenance_json(models)}
     try:
         folder.mkdir(parents=True, exist_ok=True)
         with FileLock(folder / LOCK):

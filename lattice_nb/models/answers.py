@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Row', 'ROW_STATEMENTS', 'BATCH_TOKENS', 'Quiz', 'row_batches', 'plain_answers', 'QuickAnswers', 'Answerer']
 
-# %% ../../nbs/models/13_answers.ipynb #b67925be
+# %% ../../nbs/models/13_answers.ipynb #b1726b07
 import inspect
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -15,11 +15,12 @@ from typing import Any, NamedTuple
 import torch
 from torch import Tensor
 
+from .lens import Layers, lens
 from .pieces import Ids
-from .prefixes import attention_window, prefix_tree
+from .prefixes import attention_window, follows_trees, prefix_tree
 from .shortcuts import Shortcut
 
-# %% ../../nbs/models/13_answers.ipynb #14acb908
+# %% ../../nbs/models/13_answers.ipynb #c78f9e01
 class Quiz(NamedTuple):
     "The tokens that precede every statement, and what is wanted after it."
 
@@ -28,7 +29,7 @@ class Quiz(NamedTuple):
 
     def read(self, logits: Tensor) -> Tensor:
         "One number for each row of `logits`, which are those of the `answers`, or of the whole vocabulary."
-        return logits[:, 0] - logits[:, 1] if self.answers else logits.argmax(dim=1).float()
+        return logits[..., 0] - logits[..., 1] if self.answers else logits.argmax(dim=-1).float()
 
 
 Row = tuple[Ids, ...]  # statements about one object, each without the preamble
@@ -49,14 +50,15 @@ def row_batches(rows: Sequence[Row], device: str, most: int | None = None) -> It
     if batch:
         yield batch
 
-# %% ../../nbs/models/13_answers.ipynb #860d16b0
+# %% ../../nbs/models/13_answers.ipynb #74833997
 @torch.inference_mode()
-def plain_answers(network: Any, quiz: Quiz, row: Row) -> Tensor:
-    "The log-odds of each statement, from one whole pass each."
+def plain_answers(network: Any, quiz: Quiz, row: Row, layers: Layers = ()) -> Tensor:
+    "The log-odds as [statement, layer], from one whole pass for each statement."
     last = {"logits_to_keep": 1} if "logits_to_keep" in inspect.signature(network.forward).parameters else {}
     prompts = (torch.tensor([quiz.preamble + ids], device=network.device) for ids in row)
-    logits = torch.stack([network(input_ids=ids, **last).logits[0, -1].float() for ids in prompts])
-    return quiz.read(logits[:, list(quiz.answers)] if quiz.answers else logits)
+    wanted = list(quiz.answers) if quiz.answers else slice(None)
+    with lens(network, layers):
+        return quiz.read(torch.stack([network(input_ids=ids, **last).logits[:, -1, wanted].float() for ids in prompts]))
 
 # %% ../../nbs/models/13_answers.ipynb #2d1578e3
 def _laid_out(rows: Sequence[Row], start: int) -> tuple[Tensor, Tensor, Tensor, list[int]]:
@@ -73,7 +75,7 @@ def _laid_out(rows: Sequence[Row], start: int) -> tuple[Tensor, Tensor, Tensor, 
         ends += [i * width + path[-1] for path in paths]
     return ids, positions, visible, ends
 
-# %% ../../nbs/models/13_answers.ipynb #20233d4c
+# %% ../../nbs/models/13_answers.ipynb #45123bdd
 class QuickAnswers:
     "A network that has read the preamble of a `quiz`."
 
@@ -86,17 +88,16 @@ class QuickAnswers:
         self.preamble = read[self.memory]
 
     def _logits(self, states: Tensor) -> Tensor:
-        decoder, config = self.shortcut.decoder, self.network.config
+        decoder = self.shortcut.decoder
         if not self.quiz.answers:
             return decoder.multiply(states)
         chosen = list(self.quiz.answers)
-        logits = (states.float()[:, None] * decoder.weight[chosen].float()).sum(dim=2)
-        logits = logits if decoder.bias is None else logits + decoder.bias[chosen].float()
-        return logits * float(getattr(config, "logit_scale", None) or 1) / float(getattr(config, "logits_scaling", 1))
+        logits = (states.float()[..., None, :] * decoder.weight[chosen].float()).sum(dim=-1)
+        return logits if decoder.bias is None else logits + decoder.bias[chosen].float()
 
     @torch.inference_mode()
-    def __call__(self, rows: Sequence[Row]) -> Tensor:
-        "The log-odds of all the statements of `rows`, in order."
+    def __call__(self, rows: Sequence[Row], layers: Layers = ()) -> Tensor:
+        "The log-odds of all the statements of `rows`, as [statement, layer]."
         device, dtype = self.network.device, self.network.dtype
         ids, positions, visible, ends = _laid_out(rows, len(self.quiz.preamble))
         memory = deepcopy(self.preamble)
@@ -107,10 +108,10 @@ class QuickAnswers:
             "attention_mask": (~visible).to(dtype) * torch.finfo(dtype).min,
         }
         inputs = {name: value.to(device) for name, value in inputs.items()}
-        states = self.shortcut.states(torch.tensor(ends, device=device), **inputs, **{self.memory: memory})
+        states = self.shortcut.states(torch.tensor(ends, device=device), layers, **inputs, **{self.memory: memory})
         return self.quiz.read(self._logits(states))
 
-# %% ../../nbs/models/13_answers.ipynb #c36583da
+# %% ../../nbs/models/13_answers.ipynb #8c7ba58a
 def _agrees(network: Any, quiz: Quiz, row: Row) -> bool:
     trial, statements = (
         Quiz(quiz.preamble[:8], quiz.answers or (quiz.preamble[1], quiz.preamble[2])),
@@ -118,8 +119,10 @@ def _agrees(network: Any, quiz: Quiz, row: Row) -> bool:
     )
     expected = plain_answers(network, trial, statements)
     with suppress(Exception):  # an architecture may reject a tree or the swapped layers in any way it likes
-        error = (QuickAnswers(network, trial)([statements]) - expected).abs().max()
-        return bool(error < (1e-3 if network.dtype == torch.float32 else 0.4))  # half precision rounds the logits
+        quick, tolerance = QuickAnswers(network, trial), 1e-3 if network.dtype == torch.float32 else 0.4
+        return follows_trees(quick.shortcut, trial.preamble) and bool(
+            (quick([statements]) - expected).abs().max() < tolerance
+        )
     return False
 
 
@@ -130,12 +133,12 @@ class Answerer:
         self.network, self.trusted = network, False if plainly else None
         self.quick: QuickAnswers | None = None
 
-    def __call__(self, quiz: Quiz, rows: Sequence[Row]) -> Sequence[Tensor]:
+    def __call__(self, quiz: Quiz, rows: Sequence[Row], layers: Layers = ()) -> Sequence[Tensor]:
         if self.trusted is None:
             self.trusted = _agrees(self.network, quiz, rows[0])
         tokens = len(quiz.preamble) + max(sum(map(len, row)) for row in rows)
         if not self.trusted or tokens > attention_window(self.network.config):
-            return [plain_answers(self.network, quiz, row) for row in rows]
+            return [plain_answers(self.network, quiz, row, layers) for row in rows]
         if not self.quick or self.quick.quiz != quiz:
             self.quick = QuickAnswers(self.network, quiz)
-        return torch.split(self.quick(rows), [len(row) for row in rows])
+        return torch.split(self.quick(rows, layers), [len(row) for row in rows])

@@ -5,41 +5,50 @@
 # %% auto #0
 __all__ = ['run_on_cluster', 'connect']
 
-# %% ../../nbs/models/06_cluster.ipynb #a320cf0a
+# %% ../../nbs/models/06_cluster.ipynb #f982723f
+import operator
+import pkgutil
 import threading
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-from ..files.errors import InputError, require
-from .loading import LanguageModel, load_model
-from .running import Readout, Runner, runner_for
+import torch
 
-# %% ../../nbs/models/06_cluster.ipynb #793789f4
+from ..files.errors import InputError, require
+from .answers import Quiz
+from .lens import Layers
+from .loading import LanguageModel, load_model
+from .running import Prompt, Readout, Runner, runner_for
+
+# %% ../../nbs/models/06_cluster.ipynb #8e09769c
 _LOADING = threading.Lock()
 
 
 @lru_cache(maxsize=1)
-def _worker_runner(name: str, revision: str, precision: str, trust_remote_code: bool) -> Runner:
-    model = load_model(name, None, precision, None if Path(name).is_dir() else revision, trust_remote_code)
+def _worker_runner(name: str, revision: str, device: str | None, precision: str, trust_remote_code: bool) -> Runner:
+    model = load_model(name, device, precision, None if Path(name).is_dir() else revision, trust_remote_code)
     if model.revision != revision:
         raise InputError(f"A worker has other files for {name}. Put the model on a file system that all share.")
     return runner_for(model)
 
 
-def _work(recipe: tuple[str, str, str, bool], quick: bool, method: Any, batch: list[Any]) -> list[Readout]:
+def _work(recipe: Any, quick: bool, hosts: list[str], method: Any, batch: list[Any], layers: Layers) -> list[Readout]:
+    distributed = require("distributed", "cluster")
+    neighbours = hosts.count(distributed.get_worker().ip)
+    torch.set_num_threads(max(1, require("dask.system", "cluster").CPU_COUNT // max(1, neighbours)))
     with _LOADING:
         runner = _worker_runner(*recipe)
     if bool(runner.shortcut) != quick:
-        raise InputError(
-            "A worker runs this model differently. Install the same torch and transformers on all of them."
-        )
-    return runner.run(method, batch)
+        raise InputError("A worker runs this model differently. Give all of them the same torch and transformers.")
+    if isinstance(method, str):
+        return runner.run(method, [Prompt(*prompt) for prompt in batch], layers)
+    return runner.run(Quiz(*method), batch, layers)
 
-
+# %% ../../nbs/models/06_cluster.ipynb #86595086
 def run_on_cluster(
-    client: Any, model: LanguageModel, method: Any, batches: Sequence[list[Any]]
+    client: Any, model: LanguageModel, method: Any, batches: Sequence[list[Any]], layers: Layers = ()
 ) -> Iterator[tuple[list[Any], list[Readout]]]:
     "Each of `batches` with its readouts, in the order in which the workers finish them."
     if model.revision is None or "edited" in model.describe():
@@ -48,8 +57,11 @@ def run_on_cluster(
             "Save it to a shared folder and load it from there."
         )
     name = str(Path(model.name).resolve()) if Path(model.name).is_dir() else model.name
-    recipe, quick = (name, model.revision, model.precision, model.trust_remote_code), bool(runner_for(model).shortcut)
-    futures = {client.submit(_work, recipe, quick, method, batch, pure=False): batch for batch in batches}
+    recipe = name, model.revision, model.device, model.precision, model.trust_remote_code
+    hosts = [worker["host"] for worker in client.scheduler_info(n_workers=-1)["workers"].values()]
+    work = client.submit(pkgutil.resolve_name, "lattice_nb.models.cluster:_work", pure=False)
+    task = work, recipe, bool(runner_for(model).shortcut), hosts, method if isinstance(method, str) else tuple(method)
+    futures = {client.submit(operator.call, *task, [*map(tuple, b)], layers, pure=False): b for b in batches}
     try:
         for future in require("distributed", "cluster").as_completed(list(futures)):
             yield futures[future], future.result()

@@ -12,7 +12,7 @@ from typing import Any
 from ..files.errors import InputError, require
 from .encoders import Encoder
 
-# %% ../../nbs/models/10_endpoint.ipynb #fc860d01
+# %% ../../nbs/models/10_endpoint.ipynb #0f049891
 MAX_INPUTS, MAX_TOKENS = 2048, 300_000
 
 
@@ -36,7 +36,8 @@ def endpoint_encoder(
             return encode(texts[: len(texts) // 2]) + encode(texts[len(texts) // 2 :])
         try:
             answers = client.embeddings.create(model=model, input=texts).data
-            return [answer.embedding for answer in sorted(answers, key=lambda answer: answer.index)]
+            ordered = sorted(answers, key=lambda answer: getattr(answer, "index", None) or 0)  # else as they came
+            return [answer.embedding for answer in ordered]
         except (openai.OpenAIError, ValueError, TypeError, AttributeError) as error:  # the last three: a garbled answer
             raise InputError(
                 f"The endpoint failed for {model}: {str(error)[:200]}. "

@@ -5,11 +5,11 @@
 # %% auto #0
 __all__ = ['Question', 'Progress', 'enough_memory', 'Engine']
 
-# %% ../../nbs/models/07_engine.ipynb #0faed556
+# %% ../../nbs/models/07_engine.ipynb #0a1f724c
 import hashlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -20,6 +20,7 @@ from ..files.errors import InputError
 from .answers import ROW_STATEMENTS, Quiz, Row, row_batches
 from .cache import Cache
 from .cluster import run_on_cluster
+from .lens import Layers, depth_of, layer_numbers
 from .loading import LanguageModel
 from .pieces import Ids, check_length, tokenise
 from .running import Prompt, Readout, Runner, runner_for
@@ -42,19 +43,26 @@ def enough_memory() -> Iterator[None]:
             "smaller model. What was finished is in the cache."
         ) from error
 
-# %% ../../nbs/models/07_engine.ipynb #c6540679
+# %% ../../nbs/models/07_engine.ipynb #fe769384
 @dataclass(frozen=True)
 class Engine:
-    "How to run a model. None of these choices changes the numbers."
+    "How to run a model. Only `layers` changes the numbers."
 
     model: LanguageModel
     cache: bool = True
     batch_size: int | None = None  # most prompts in a batch; by default only the token budget counts
     client: Any = None
+    layers: Layers = ()  # those to read through the head; by default the last alone
 
     def __post_init__(self) -> None:
         if self.batch_size is not None and self.batch_size < 1:
             raise InputError(f"The batch size must be at least 1, not {self.batch_size}.")
+
+    def at(self, layers: Sequence[int | str]) -> "Engine":
+        "This engine, reading `layers`. With none, it reads the last."
+        return replace(
+            self, layers=layer_numbers(layers, depth_of(self.model.network), self.model.name) if layers else ()
+        )
 
     @cached_property
     def runner(self) -> Runner:
@@ -63,12 +71,13 @@ class Engine:
 
     def _cache(self, method: object, wanted: bool = True) -> Cache:
         kept = wanted and self.cache and self.model.revision and self.runner.identity
-        return Cache((self.runner.identity, self.model.precision, method) if kept else None)
+        return Cache((self.runner.identity, self.model.precision, method, *self.layers) if kept else None)
 
     def _run(self, method: Any, batches: Sequence[list[Any]]) -> Iterator[tuple[list[Any], list[Readout]]]:
-        local = ((batch, self.runner.run(method, batch)) for batch in batches)
+        local = ((batch, self.runner.run(method, batch, self.layers)) for batch in batches)
+        remote = run_on_cluster(self.client, self.model, method, batches, self.layers)
         with enough_memory():
-            for batch, readouts in run_on_cluster(self.client, self.model, method, batches) if self.client else local:
+            for batch, readouts in remote if self.client else local:
                 if not all(np.isfinite(readout).all() for readout in readouts):
                     name, precision = self.model.name, self.model.precision
                     raise InputError(f"{name} gave numbers that are not finite in {precision}. Try float32.")
@@ -96,7 +105,7 @@ class Engine:
         rows: Sequence[Row],
         progress: Callable[[int, bool], object],
     ) -> dict[Ids, Readout]:
-        "What a `Quiz` reads after each statement. `progress` hears how many more are done, and if from the cache."
+        "What a `Quiz` reads after each statement, by layer. `progress` hears how many are done, and if cached."
         quiz, longest = Quiz(preamble, answers), max((ids for row in rows for ids in row), key=len, default=())
         check_length(
             self.model, preamble + longest, self.model.tokenizer.decode(longest, clean_up_tokenization_spaces=False)
@@ -111,37 +120,27 @@ class Engine:
         parts = [row[start : start + width] for row in missing for start in range(0, len(row), width)]
         batches = list(row_batches(parts, self.model.network.device.type, self.batch_size))
         for batch, readouts in self._run(quiz, batches):
-            cache.put(
-                fresh := {ids: odds for row, read in zip(batch, readouts) for ids, odds in zip(row, read[:, None])}
-            )
+            cache.put(fresh := {ids: odds for row, read in zip(batch, readouts) for ids, odds in zip(row, read)})
             known |= fresh
             progress(sum(map(len, batch)), False)
         return known
 
     def log_probs(self, questions: Sequence[Question], progress: Progress = None) -> NDArray[np.float64]:
-        "For each question, the sum of its tokens' log-probabilities."
-        if self.model.kind == "causal":
-            known = self.read("next", (Prompt(ids) for ids, _, _ in questions), progress)
-            return np.array(
-                [known[Prompt(ids)][places[0] - 1 : places[-1]].sum() for ids, places, _ in questions], float
-            )
-        first_row: dict[tuple[Ids, Ids], int] = {}
-        rows: list[int] = []
-        total = 0
-        for ids, places, _ in questions:
-            row = first_row.setdefault((ids, places), total)
-            total += len(places) * (row == total)
-            rows.extend(range(row, row + len(places)))
-        prompts = [Prompt(*key) for key in first_row]
-        known = self.read("fill", prompts, progress)
-        stacked = np.concatenate([known.pop(prompt) for prompt in prompts]).reshape(total, -1)
-        tokens, pick = np.array([token for _, _, wanted in questions for token in wanted]), self.runner.pick
-        step = max(1, 500_000 // stacked.shape[1])
-        terms = np.concatenate(
-            [pick(stacked[rows[i : i + step]], tokens[i : i + step]) for i in range(0, len(rows), step)]
-        )
-        owners = np.repeat(np.arange(len(questions)), [len(places) for _, places, _ in questions])
-        return np.bincount(owners, terms).astype(float)
+        "The sum of each question's log-probabilities, as [question, layer]."
+        depth, causal = len(self.layers) or 1, self.model.kind == "causal"
+        asked: dict[Prompt, list[int]] = {}
+        for i, (ids, places, _) in enumerate(questions):
+            asked.setdefault(Prompt(ids, () if causal else places), []).append(i)
+        known, sums = self.read("next" if causal else "fill", asked, progress), np.zeros((len(questions), depth))
+        for prompt, owners in asked.items():
+            if causal:
+                for i, places in ((i, questions[i][1]) for i in owners):
+                    sums[i] = known[prompt].reshape(-1, depth)[places[0] - 1 : places[-1]].sum(axis=0)
+                continue
+            wanted = np.array([questions[i][2] for i in owners]).T  # [place, question]
+            for readout, tokens in zip(known[prompt].reshape(len(wanted), depth, -1), wanted):
+                sums[owners] += self.runner.pick(readout, tokens)
+        return sums
 
     def distributions(self, prompts: Sequence[Prompt]) -> Readout:
         "The log-probability of every token at each prompt's one place, as [prompt, vocabulary]."

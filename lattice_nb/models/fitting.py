@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['GB', 'JUDGES', 'WORKING_GB', 'LARGE_GB', 'weights_of', 'shortage', 'load_judge']
 
-# %% ../../nbs/models/15_fitting.ipynb #288b54d1
+# %% ../../nbs/models/15_fitting.ipynb #8c847d32
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -14,7 +14,7 @@ import psutil
 from huggingface_hub import snapshot_download
 
 from ..files.errors import InputError, tell, warn
-from .loading import LanguageModel, best_device, load_model
+from .loading import LanguageModel, best_device, checkpoint, load_model
 
 # %% ../../nbs/models/15_fitting.ipynb #28827cf7
 GB = 10**9
@@ -47,16 +47,16 @@ def shortage(name: str, needed: float, free: float) -> str | None:
     remedy = f"Close something, or use --model {fits[0]}."
     return f"{name} needs about {needed:.1f} GB of memory, and {free:.1f} GB is free. {remedy}"
 
-# %% ../../nbs/models/15_fitting.ipynb #2ce7f019
+# %% ../../nbs/models/15_fitting.ipynb #fdd6a687
 def load_judge(
     name: str | None, device: str | None = None, precision: str | None = None, **source: Any
 ) -> LanguageModel:
     "The model called `name`, or else the default one, in the precision that suits its size."
     chosen = name or next(iter(JUDGES))
-    size, here = weights_of(chosen, source.get("revision"))
+    size, here = weights_of(*checkpoint(chosen, source.get("revision")))
     precision = precision or ("bfloat16" if size > LARGE_GB else "float32")
     needed = size * (2 if precision == "float32" else 1) + WORKING_GB
-    if (device or best_device()) != "cuda" and (
+    if not (device or best_device()).startswith(("cuda", "auto")) and (
         short := shortage(chosen, needed, psutil.virtual_memory().available / GB)
     ):
         if not name:

@@ -5,11 +5,12 @@
 # %% auto #0
 __all__ = ['Ids', 'Span', 'Tokens', 'start_token', 'tokenise', 'check_length']
 
-# %% ../../nbs/models/02_pieces.ipynb #56d09a20
+# %% ../../nbs/models/02_pieces.ipynb #f26f77e6
 import json
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from copy import deepcopy
+from itertools import takewhile
 from typing import Any, NamedTuple
 
 from ..files.errors import InputError
@@ -35,7 +36,7 @@ def _for_text(tokenizer: Any, texts: Sequence[str]) -> Any:
     backend.model = type(backend).from_str(json.dumps(saved)).model
     return tokenizer
 
-# %% ../../nbs/models/02_pieces.ipynb #8ee251ab
+# %% ../../nbs/models/02_pieces.ipynb #5d91d9d1
 class Tokens(NamedTuple):
     "A sentence as token ids, and the range of tokens that covers each span of interest."
 
@@ -46,7 +47,8 @@ class Tokens(NamedTuple):
 def start_token(model: LanguageModel) -> list[int]:
     if model.kind == "masked":
         return []
-    for token in (model.tokenizer.bos_token_id, model.tokenizer.eos_token_id):
+    own = takewhile(model.tokenizer.all_special_ids.__contains__, model.tokenizer("a")["input_ids"][:-1])
+    for token in (*own, model.tokenizer.bos_token_id, model.tokenizer.eos_token_id):
         if token is not None:
             return [token]
     raise InputError(f"{model.name} has no start or end token, so a first word cannot be scored. Try another model.")

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Focus', 'product', 'QuickLinear', 'quicken', 'Tap', 'Shortcut', 'matrix_rate']
 
-# %% ../../nbs/models/03_shortcuts.ipynb #53d57780
+# %% ../../nbs/models/03_shortcuts.ipynb #eaae3dc2
 import re
 import time
 from copy import deepcopy
@@ -16,6 +16,8 @@ from typing import Any
 
 import torch
 from torch import Tensor, nn
+
+from .lens import Layers, lens
 
 # %% ../../nbs/models/03_shortcuts.ipynb #eb058967
 @dataclass
@@ -87,7 +89,7 @@ class Tap(nn.Module):
     def forward(self, x: Tensor) -> Tensor:
         return x.flatten(0, -2)[None, self.focus.rows]
 
-# %% ../../nbs/models/03_shortcuts.ipynb #ba3da657
+# %% ../../nbs/models/03_shortcuts.ipynb #1a6d3933
 class Shortcut:
     "A copy of `network` that returns the decoder's input at chosen rows. With `narrow`, its last layer skips the rest."
 
@@ -111,11 +113,17 @@ class Shortcut:
                     name, QuickLinear(part, self.focus if narrow and late and not attended else None)
                 )
 
-    def states(self, rows: Tensor | slice, **inputs: Any) -> Tensor:
-        "The decoder's input at `rows`, as [row, width]."
+    def states(self, rows: Tensor, layers: Layers = (), **inputs: Any) -> Tensor:
+        "The decoder's input at `rows`, as [row, layer, width]. With no `layers` there is one, the last."
+
+        def refocus(stacked: Tensor) -> None:
+            starts = torch.arange(len(layers), device=rows.device) * (stacked[..., 0].numel() // len(layers))
+            self.focus.rows = (rows[:, None] + starts).flatten()
+
         self.focus.rows = rows
-        states: Tensor = self.body(**inputs).logits[0]
-        return states
+        with lens(self.body, layers, refocus):
+            states: Tensor = self.body(**inputs).logits[0]
+        return states.reshape(len(rows), max(1, len(layers)), -1)
 
 # %% ../../nbs/models/03_shortcuts.ipynb #b04ef055
 @torch.inference_mode()

@@ -24,7 +24,7 @@ from .reading import Reading, record_of
 from .tensor import read_tensor
 from .vocabulary import expectations
 
-# %% ../../nbs/readers/05_slots.ipynb #5187e2b7
+# %% ../../nbs/readers/05_slots.ipynb #075ae80f
 def likenesses(
     engines: Sequence[Engine],
     patterns: Sequence[Pattern],
@@ -32,19 +32,20 @@ def likenesses(
     attributes: Sequence[str],
     embed: bool,
     encoder: Encoder | None,
-) -> dict[str, Any]:
-    "The arrays `embedding` and `similarity`, where there is something to make them from."
-    states = [expectations(engine, patterns, objects) for engine in engines if embed]
-    vectors, arrays = [unit_rows(state) for state in states if state is not None], {}
+) -> list[dict[str, Any]]:
+    "For each layer, the arrays `embedding` and `similarity`, where there is something to make them from."
+    states = [found for engine in engines if embed and (found := expectations(engine, patterns, objects)) is not None]
+    layers, shared = [[unit_rows(state[i]) for state in states] for i in range(len(engines[0].layers) or 1)], {}
     if encoder:
         ours, theirs = (unit_rows(encoder.embed(words, engines[0].cache)) for words in (objects, attributes))
-        vectors.append(ours * max(1, len(vectors)) ** 0.5)  # as much weight as all the models
-        arrays["similarity"] = SLOTS, (ours @ theirs.T).astype(np.float32)
-    if vectors:
-        arrays["embedding"] = ("object", "feature"), np.hstack(vectors).astype(np.float32)
-    return arrays
+        layers = [
+            [*vectors, ours * max(1, len(states)) ** 0.5] for vectors in layers
+        ]  # as much weight as all the models
+        shared["similarity"] = SLOTS, (ours @ theirs.T).astype(np.float32)
+    axes = "object", "feature"
+    return [shared | {"embedding": (axes, np.hstack(v).astype(np.float32))} if v else shared for v in layers]
 
-# %% ../../nbs/readers/05_slots.ipynb #da65c393
+# %% ../../nbs/readers/05_slots.ipynb #2caee726
 def read_slots(
     engines: Sequence[Engine],
     patterns: Sequence[Pattern],
@@ -54,14 +55,17 @@ def read_slots(
     method: str = "masks",
     embed: bool = True,
     encoder: Encoder | None = None,
-) -> Reading:
-    "What each engine's model says of every filling."
+) -> list[Reading]:
+    "What the engines' models say of every filling: one reading, or one for each of their layers."
     tensors = [read_tensor(engine, patterns, objects, attributes, directions, method) for engine in engines]
     names = pd.Index(numbered(engine.model.name for engine in engines), dtype=object, name="model")
-    tensor = xr.concat(tensors, names).transpose(..., "model")
-    tensor = tensor.assign(likenesses(engines, patterns, objects, attributes, embed, encoder))
+    tensor, readings = xr.concat(tensors, names).transpose(..., "model"), []
     models = [engine.model.describe() for engine in engines]
-    return Reading(tensor, record_of("probe", models, encoder=encoder.name if encoder else None))
+    for i, arrays in enumerate(likenesses(engines, patterns, objects, attributes, embed, encoder)):
+        described = [one | ({"layer": e.layers[i]} if e.layers else {}) for one, e in zip(models, engines)]
+        record = record_of("probe", described, encoder=encoder.name if encoder else None)
+        readings.append(Reading(tensor.isel(layer=i, missing_dims="ignore").assign(arrays), record))
+    return readings
 
 # %% ../../nbs/readers/05_slots.ipynb #4259923d
 def slot_warnings(

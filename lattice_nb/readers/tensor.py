@@ -57,8 +57,8 @@ def _from_zero(spans: Sequence[Span], at: int) -> tuple[Span, Span]:
     (start, end), (word, _) = spans[2 * at : 2 * at + 2]
     return (0, end - start), (word - start, end - start)
 
-# %% ../../nbs/readers/04_tensor.ipynb #c24e50a4
-AXES = ("object", "attribute", "pattern", "direction")
+# %% ../../nbs/readers/04_tensor.ipynb #7fa4ac94
+AXES = ("object", "attribute", "pattern", "direction", "layer")
 BLOCK = 24_000  # questions
 
 
@@ -92,20 +92,20 @@ def read_tensor(
     directions: Sequence[str],
     method: str = "masks",
 ) -> xr.Dataset:
-    "Def. 7: `log_prob` and `pieces` for each object, attribute, pattern and direction."
+    "Def. 7: `log_prob` and `pieces` for each object, attribute, pattern and direction, and any layers asked for."
     words = {"object": objects, "attribute": attributes}
     fillings = [
         Fillings(engine.model, pattern, words[pattern.order[0]], words[pattern.order[1]]) for pattern in patterns
     ]
     shape = (len(objects), len(attributes), len(patterns), len(directions))
-    log_prob, pieces = np.zeros(shape, np.float32), np.zeros(shape, np.int16)
+    log_prob, pieces = np.zeros((*shape, len(engine.layers) or 1), np.float32), np.zeros(shape, np.int16)
     rows = _rows(engine, fillings, directions, method)
-    with tqdm(total=log_prob.size, desc=engine.model.name.split("/")[-1], unit=" cells", delay=1, leave=False) as bar:
+    with tqdm(total=pieces.size, desc=engine.model.name.split("/")[-1], unit=" cells", delay=1, leave=False) as bar:
         if (
             not (engine.client or bar.disable)
             and (minutes := estimated_seconds(engine, fillings, directions, method) / 60) > 1
         ):
-            tell(f"{log_prob.size:,} scores to read: roughly {minutes:.0f} min here, less if cached.")
+            tell(f"{pieces.size:,} scores to read: roughly {minutes:.0f} min here, less if cached.")
         while True:
             owners: list[tuple[int, int, int, int]] = []
             block: list[Question] = []
@@ -115,7 +115,7 @@ def read_tensor(
                 owners += [place for place, asked in zip(places, questions) for _ in asked]
                 block += [question for asked in questions for question in asked]
                 cells += len(places)
-                if len(block) >= BLOCK:
+                if len(block) >= BLOCK // (1 + len(engine.layers) // 4):
                     break
             if not block:
                 break
@@ -123,4 +123,5 @@ def read_tensor(
             np.add.at(log_prob, tuple(np.transpose(owners)), answers)
     labels = (objects, attributes, [str(pattern) for pattern in patterns], directions)
     coords = {axis: np.array(names, dtype=object) for axis, names in zip(AXES, labels)}
-    return xr.Dataset({"log_prob": (AXES, log_prob), "pieces": (AXES, pieces)}, coords)
+    tensor = xr.Dataset({"log_prob": (AXES, log_prob), "pieces": (AXES[:4], pieces)}, coords)
+    return tensor if engine.layers else tensor.isel(layer=0)

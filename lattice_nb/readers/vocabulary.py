@@ -5,8 +5,9 @@
 # %% auto #0
 __all__ = ['slot_words', 'slot_prompts', 'expectations', 'of_kind', 'suggest_names']
 
-# %% ../../nbs/readers/07_vocabulary.ipynb #6b56c340
+# %% ../../nbs/readers/07_vocabulary.ipynb #4951fedb
 import re
+import unicodedata
 from collections.abc import Iterable, Sequence
 
 import numpy as np
@@ -22,13 +23,19 @@ from ..models.running import Prompt
 from ..models.vectors import unit_rows
 from .patterns import Pattern, parse_pattern
 
-# %% ../../nbs/readers/07_vocabulary.ipynb #1058aec4
+# %% ../../nbs/readers/07_vocabulary.ipynb #204df403
 def _filled(model: LanguageModel, pattern: Pattern, slot: str, pairs: Sequence[tuple[str, str]]) -> list[Tokens]:
     "Sentences for (word in `slot`, other word), with the slot's two spans first."
     texts, spans = zip(*(pattern.fill(*(pair if slot == "object" else pair[::-1])) for pair in pairs))
     sentences = tokenise(model, texts, spans if pattern.order[0] == slot else [s[2:] + s[:2] for s in spans])
     check_length(model, sentences[0].ids, texts[0])
     return sentences
+
+
+def _is_word(text: str) -> bool:
+    "Letters with any marks that they carry, such as Hindi's vowels. An alphabetic word of under three is noise."
+    spelt = text[:1].isalpha() and all(unicodedata.category(character)[0] in "LM" for character in text)
+    return spelt and (len(text) > 2 or text[0] >= "\u3400" or (len(text) == 2 and text[0] >= "\u0590"))
 
 
 def slot_words(
@@ -39,7 +46,7 @@ def slot_words(
     if allowed is None:
         banned = ENGLISH_STOP_WORDS | set(re.findall(r"\w+", " ".join(pattern.parts).lower()))
         decoded = (text.strip() for text in tokenizer.batch_decode([[token] for token in range(len(tokenizer))]))
-        words = [w for w in decoded if w.isalpha() and w.lower() not in banned and (len(w) > 2 or w[0] >= "\u3400")]
+        words = [w for w in decoded if _is_word(w) and w.lower() not in banned]
     words = list(dict.fromkeys(words if allowed is None else allowed))
     found: dict[int, str] = {}
     for start in range(0, len(words), 4096):
@@ -67,16 +74,17 @@ def slot_prompts(model: LanguageModel, pattern: Pattern, slot: str, others: Sequ
         prompts.append(Prompt(tuple(tokens), (first,)))
     return prompts
 
-# %% ../../nbs/readers/07_vocabulary.ipynb #8c749318
+# %% ../../nbs/readers/07_vocabulary.ipynb #73d55037
 def expectations(engine: Engine, patterns: Sequence[Pattern], objects: Sequence[str]) -> NDArray[np.float64] | None:
-    "Each object's state at the masked attribute slot. A causal model, or one on the generic path, has none."
+    "The state at the masked attribute slot, as [layer, object, width]. A causal model, or a plain run, has none."
     if engine.model.kind != "masked" or not engine.runner.shortcut:
         return None
     total = np.zeros(1)
     for pattern in patterns:
         prompts = slot_prompts(engine.model, pattern, "attribute", objects)
         readouts = engine.read("fill", prompts)
-        total = total + unit_rows(np.stack([readouts[prompt][:-1] for prompt in prompts]))
+        states = np.stack([readouts[prompt].reshape(len(engine.layers) or 1, -1)[:, :-1] for prompt in prompts], 1)
+        total = total + np.stack([unit_rows(layer) for layer in states])
     return total
 
 # %% ../../nbs/readers/07_vocabulary.ipynb #72e17a2a

@@ -31,7 +31,7 @@ if TYPE_CHECKING:
 # %% auto #0
 __all__ = ['Read', 'revise', 'changes']
 
-# %% ../../nbs/runs/07_revising.ipynb #ccb70e47
+# %% ../../nbs/runs/07_revising.ipynb #33c35e6d
 def _engine(described: Mapping[str, Any], model: LanguageModel | None, cache: bool) -> Engine:
     "The engine for a recorded model, which is loaded again unless it is given."
     from lattice_nb.models.engine import Engine
@@ -43,9 +43,9 @@ def _engine(described: Mapping[str, Any], model: LanguageModel | None, cache: bo
     model = model or load_model(name, None, described["precision"], None if Path(name).is_dir() else revision)
     if model.revision != revision:
         raise InputError(f"The files of {name} are not those that this run was read from. Make a new run.")
-    return Engine(model, cache)
+    return Engine(model, cache).at([described["layer"]] if "layer" in described else [])
 
-# %% ../../nbs/runs/07_revising.ipynb #b4d01a0c
+# %% ../../nbs/runs/07_revising.ipynb #b7106883
 Read = Callable[[Sequence[str], Sequence[str]], xr.Dataset]
 
 
@@ -75,8 +75,8 @@ def _reader(run: Run, words: Sequence[Names], model: LanguageModel | None, cache
     )
     encoder = load_encoder(record["encoder"]) if record.get("encoder") else None
     asked = run.tensor.direction.values.tolist(), options.method
-    together = likenesses(engines, patterns, words[0], words[1], "embedding" in run.tensor, encoder)
-    return lambda g, m: read_slots(engines, patterns, g, m, *asked, embed=False).tensor, together
+    [together] = likenesses(engines, patterns, words[0], words[1], "embedding" in run.tensor, encoder)
+    return lambda g, m: read_slots(engines, patterns, g, m, *asked, embed=False)[0].tensor, together
 
 # %% ../../nbs/runs/07_revising.ipynb #88d4cb5d
 def _new_words(words: Iterable[str] | None, old: Names, slot: str) -> Names:

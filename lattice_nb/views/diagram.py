@@ -28,7 +28,7 @@ from lattice_nb.views.figures import (
 )
 from .layout import Layout, lay_out
 
-# %% ../../nbs/views/03_diagram.ipynb #289ae193
+# %% ../../nbs/views/03_diagram.ipynb #46c95cbc
 HIGHLIGHTS = (BLUE, ORANGE, GREEN, PURPLE)
 
 
@@ -39,11 +39,10 @@ def _folded(names: Sequence[str], style: str, most: int) -> list[tuple[str, str]
 
 
 def _differences(concept: Concept, other: Context) -> tuple[bool, set[str]]:
-    "Whether `other` lacks this intent as a concept, and the objects that it would not put there."
-    if not set(concept.intent) <= set(other.attributes):
-        return True, set()
-    theirs = other.concept(attributes=concept.intent)
-    return set(theirs.intent) != set(concept.intent), set(concept.extent) & set(other.objects) - set(theirs.extent)
+    "Whether these objects make no concept in `other`, and those of them that it would not give this intent."
+    objects = set(concept.extent) & set(other.objects)
+    differs = bool(objects) and set(other.concept(objects=objects).extent) != objects
+    return differs, objects - set(other.extent(set(concept.intent) & set(other.attributes)))
 
 # %% ../../nbs/views/03_diagram.ipynb #cb09a964
 @dataclass(frozen=True, repr=False)
@@ -77,7 +76,7 @@ class Diagram:
     def __repr__(self) -> str:
         return f"<Diagram: {len(self.boxes)} concepts>"
 
-# %% ../../nbs/views/03_diagram.ipynb #c708cf86
+# %% ../../nbs/views/03_diagram.ipynb #c22a2d2d
 def draw(
     lattice: Lattice,
     labels: str = "reduced",  # or "full", or "counts" for attributes and sizes alone
@@ -123,7 +122,7 @@ def draw(
         boxes.append(Box(lines, [colour for name, colour in zip(lit, HIGHLIGHTS) if name in concept.intent], differs))
     notes += [f"{colour}: {name}." for name, colour in zip(lit, ("Blue", "Orange", "Green", "Purple"))]
     notes += ["A percentage says how much of the group to expect to be right."] * (sure is not None)
-    notes += ["Dashed: not a concept of the other table. ✗: the other table does not put this object here."] * bool(
-        against
-    )
+    notes += [
+        "Dashed: in the other table these objects make no concept. ✗: there it lacks an attribute of this box."
+    ] * bool(against)
     return Diagram(shown, boxes, lay_out([box.size for box in boxes], shown.edges.tolist()), " ".join(notes))

@@ -5,10 +5,11 @@
 # %% auto #0
 __all__ = ['Files', 'CHANGES', 'MOST_EXPORTED', 'RUN_FILES', 'table_csv', 'write_run', 'write_lattice', 'write_comparison']
 
-# %% ../../nbs/views/08_outputs.ipynb #4325e683
+# %% ../../nbs/views/08_outputs.ipynb #cd7d4c6e
 import json
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
@@ -77,7 +78,7 @@ def _taxonomy_files(found: Taxonomy) -> Files:
         "taxonomy.ttl": taxonomy_turtle(found),
     }
 
-# %% ../../nbs/views/08_outputs.ipynb #f5363079
+# %% ../../nbs/views/08_outputs.ipynb #0bccd52a
 def write_run(
     run: Run,
     folder: PathLike,
@@ -103,9 +104,11 @@ def write_run(
         files["changes.csv"] = table_csv(tables[CHANGES])
     if audit := run.audit_cells():
         files["audit.csv"] = csv_text([("object", "attribute", "value"), *((*cell, "") for cell in audit)])
-    return write_folder(folder, files | ({"metrics.json": evaluation.to_json()} if evaluation else {}))
+    return write_folder(
+        folder, files | ({"metrics.json": evaluation.to_json()} if evaluation else {}), run.record["models"]
+    )
 
-# %% ../../nbs/views/08_outputs.ipynb #6685e140
+# %% ../../nbs/views/08_outputs.ipynb #dfcd2449
 def write_lattice(
     lattice: Lattice,
     folder: PathLike,
@@ -135,17 +138,20 @@ def write_lattice(
         files["implications.csv"] = table_csv(implications.to_pandas())
     return write_folder(folder, files)
 
-
+# %% ../../nbs/views/08_outputs.ipynb #e844b29c
 def write_comparison(
-    comparison: Comparison, folder: PathLike, first: str, second: str, groups: int | None = None
+    comparison: Comparison, folder: PathLike, groups: int | None = None, models: Iterable[Mapping[str, Any]] = ()
 ) -> Path:
     "Write the output folder for two runs."
+    names: dict[str, Any] = dict(zip(("first", "second"), comparison.names))
+    if comparison.against_gold is not None:
+        names["against gold"] = json.loads(comparison.against_gold.to_json(orient="index"))
     files: Files = {
-        "report.html": comparison_report(comparison, first, second),
+        "report.html": comparison_report(comparison),
         "lattice.svg": rendered(drawable(comparison.first).draw(against=comparison.second).figure(), "svg"),
         "differences.csv": table_csv(comparison.differences),
         "comparison.json": json.dumps(
-            {"format": "lattice_nb.comparison", "version": 1, **comparison.summary}, indent=1
+            {"format": "lattice_nb.comparison", "version": 1, **names, **comparison.summary}, indent=1
         ),
     }
-    return write_folder(folder, files | _taxonomy_files(taxonomy(comparison.first, groups)))
+    return write_folder(folder, files | _taxonomy_files(taxonomy(comparison.first, groups)), models)

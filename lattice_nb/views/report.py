@@ -20,7 +20,7 @@ from ..taxonomy.groups import Taxonomy
 from .explorer import Namer, context_data, drawable, run_data
 from .pages import Section, facts, page, section
 
-# %% ../../nbs/views/07_report.ipynb #93e68df0
+# %% ../../nbs/views/07_report.ipynb #3095afaf
 def _size(context: Context) -> str:
     return f"{len(context.objects):,} objects × {len(context.attributes):,} attributes, {context.crosses:,} crosses."
 
@@ -93,23 +93,29 @@ def run_report(
         warnings=run.record.get("warnings"),
     )
 
-
+# %% ../../nbs/views/07_report.ipynb #31956985
 def lattice_report(lattice: Lattice, title: str = "A concept lattice", found: Taxonomy | None = None) -> str:
     "The report on a lattice that came from a file."
     return page(title, _size(lattice.context), [], data=context_data(lattice, found=found))
 
-
-def comparison_report(comparison: Comparison, first: str, second: str) -> str:
-    "The report on two runs, which are called `first` and `second`."
+# %% ../../nbs/views/07_report.ipynb #ba61f79c
+def comparison_report(comparison: Comparison) -> str:
+    "The report on two runs."
+    first, second = comparison.names
     sections = [
-        section("In numbers", "On the words that both runs have.", facts(comparison.summary)),
+        section("In numbers", f"On the words that both runs have. {comparison.note}", facts(comparison.summary)),
         section("Surest disagreements", "Cells that are a cross in only one run.", comparison.differences.head(30)),
     ]
+    if comparison.against_gold is not None:
+        sections.insert(
+            1, section("Against gold", "With 95% intervals. The difference is paired.", comparison.against_gold)
+        )
     for name, concepts in comparison.concepts.items():
         rows = [(", ".join(c.intent), len(c.extent), ", ".join(c.extent[:8])) for c in concepts[:12]]
         table = pd.DataFrame(rows, columns=["attributes", "objects", "such as"])
         sections.append(section(f"Concepts: {name}", f"The largest of {len(concepts):,}.", table))
-    summary = f"The diagram is the lattice of the first ({first}), marked where the second ({second}) differs."
+    summary = f"First: {first}. Second: {second}. The diagram is the first's lattice. Its dashed boxes are among the "
+    summary += f"{len(comparison.concepts['only first']):,} concepts that only the first has."
     return page(
         "Two runs compared", summary, sections, data=context_data(drawable(comparison.first), comparison.second)
     )
