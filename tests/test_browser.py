@@ -226,9 +226,11 @@ def lab(tmp_path):
 
 def test_a_correction_in_jupyterlab_comes_back_as_a_context(page, lab, tmp_path):
     cells = [
-        f"import lattice_nb as ln\nrun = ln.load_run({str(SAMPLE)!r}).with_options()\nexplorer = ln.explore(run)\nexplorer",
+        f"import lattice_nb as ln\nrun = ln.load_run({str(SAMPLE)!r}).with_options()\n"
+        "explorer = ln.explore(run)\nexplorer",
         "changed = (explorer.context.to_pandas() != run.context().to_pandas()).stack()\n"
-        "print('changed', *changed.index[changed])\nprint('labelled', explorer.run.labelled.sum() - run.labelled.sum())",
+        "print('changed', *changed.index[changed])\n"
+        "print('labelled', explorer.run.labelled.sum() - run.labelled.sum())",
     ]
     kernel = {"kernelspec": {"name": "python3", "display_name": "Python 3", "language": "python"}}
     nbformat.write(

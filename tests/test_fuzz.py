@@ -1,6 +1,7 @@
 """Mutated files may be refused, but only with our own error. Set FUZZ_SECONDS for a long run."""
 
 import io
+import json
 import os
 import random
 import time
@@ -9,10 +10,12 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from test_tables import CEX, OAL, SLF, TOOL_JSON
 
 import lattice_nb as ln
 from lattice_nb.fca.context import little_zoo
-from lattice_nb.files.reading import read_list
+from lattice_nb.files.lists import read_list
+from lattice_nb.runs.label_tables import read_corrections
 
 SCRAPS = [
     b",",
@@ -83,7 +86,31 @@ PARSERS = {
             written(".json")(f) + texts('{"g":["a"]}', '[{"object":"g","a":1}]', '{"g":{"a":true}}', '[["g","a"]]')(f)
         ),
     ),
-    "list": (".txt", read_list, texts('object\nduck\n"a, b"\n')),
+    "scaled": (
+        ".csv",
+        lambda path: ln.Context.read(path, scale=True),
+        texts("id,n,a,b,c\n1,g,0.5,x,up\n2,h,12,,down\n"),
+    ),
+    "margins": (
+        ".csv",
+        ln.Context.read,
+        texts(
+            "T\nid,n,a,b,Total\n7,g,1,1,2\n8,h,1,0,1\n,Total,2,1,3\n\n* note\n",
+            "a,b\ng,1,0\n",
+            "name,trait\ng,a; b\nh,a\n",
+        ),
+    ),
+    "cex": (".cex", ln.Context.read, texts(CEX)),
+    "oal": (".oal", ln.Context.read, texts(OAL)),
+    "slf": (".slf", ln.Context.read, texts(SLF)),
+    "fimi": (".dat", ln.Context.read, texts("0 1\n0\n\n1 17\n")),
+    "tools": (".json", ln.Context.read, texts(*map(json.dumps, TOOL_JSON))),
+    "corrections": (
+        ".csv",
+        lambda path: read_corrections(path, ["g", "h"], ["a"]),
+        texts("object,attribute,value\ng,a,yes\nh,a,\n"),
+    ),
+    "list": (".txt", read_list, texts('object\nduck\n"a, b"\n', "# T\n- a\n- b\n", "1. a\n2. b", "a")),
     "lexicon": (
         ".csv",
         ln.load_lexicon,

@@ -126,3 +126,33 @@ def test_mixed_widths_and_too_many_phrases_are_refused(tmp_path):
         ln.load_encoder(tmp_path / "v.txt")
     with pytest.raises(ln.LimitError, match="--max-adjectives"):
         ln.modifier_tests(None, max_adjectives=10**9)
+
+
+def test_the_report_for_two_models_and_spelt_out_types(cli, tmp_path):
+    kinds = {
+        "red": "Intersective",
+        "wild": "intersective",
+        "wet": "S-I",
+        "fake": "privative",
+        "toy": "Privative",
+        "ex": "NS-Pr",
+    }
+    (tmp_path / "l.csv").write_text(
+        "".join(f"{word},{kind}\n" for word, kind in (kinds | {"gun": "noun", "duck": "Noun"}).items())
+    )
+    for name, loud in ("montague", ("fake", "toy", "ex")), ("contrary", ("red", "wild", "wet")):
+        lengths = {
+            word: 1 if word in ("gun", "duck") else 3 if word in loud else 0.3 for word in [*kinds, "gun", "duck"]
+        }
+        lines = [" ".join(map(str, [word, *size * axis])) for (word, size), axis in zip(lengths.items(), np.eye(8))]
+        (tmp_path / f"{name}.txt").write_text("\n".join(lines))
+    cli("modifiers", "--model", "montague.txt", "--model", "contrary.txt", "--lexicon", "l.csv", "--out", "o")
+    first, second = (one["verdicts"] for one in json.loads((tmp_path / "o/modifiers.json").read_text())["models"])
+    assert "As Montague" in first["non_subsectivity"] and "opposite" in second["non_subsectivity"]
+    assert "No sign" in first["intersectivity"] and "averaged" in first["intersectivity"]
+    page = (tmp_path / "o/report.html").read_text(encoding="utf-8")
+    assert page.index("As Montague") < page.index("A fake gun is not a gun") < page.index("n = 6")
+    assert (
+        "montague.txt: phrases that fail</h2>\n<p>0 go" in page
+        and "contrary.txt: phrases that fail</h2>\n<p>12 go" in page
+    )

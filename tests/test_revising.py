@@ -48,7 +48,8 @@ def test_a_bad_correction_is_named_and_nothing_is_lost(cli, lines, message):
 def test_revising_loads_no_model(tmp_path):
     (tmp_path / "c.csv").write_text("duck,fly,no\n")
     script = "import sys, lattice_nb as ln; run = ln.revise(ln.load_run(sys.argv[1]), sys.argv[2])\n"
-    script += "ln.write_run(run, sys.argv[3]); assert 'torch' not in sys.modules and not run.context().extent('fly').count('duck')"
+    script += "ln.write_run(run, sys.argv[3]); assert 'torch' not in sys.modules\n"
+    script += "assert not run.context().extent('fly').count('duck')"
     run_python(script, Path(__file__).parent / "fixtures/run-v1-sample.npz", tmp_path / "c.csv", tmp_path / "o")
 
 

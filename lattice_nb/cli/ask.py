@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['judge_named', 'ask']
 
-# %% ../../nbs/cli/04_ask.ipynb #08609e2a
+# %% ../../nbs/cli/04_ask.ipynb #126f792b
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -34,6 +34,7 @@ from lattice_nb.cli.shared import (
     Trust,
     UseCache,
     check_out,
+    check_table_options,
     cluster,
     finish,
     option,
@@ -53,7 +54,7 @@ def judge_named(name: str | None, **loading: Any) -> Any:
 
     return load_judge(name, **loading)
 
-# %% ../../nbs/cli/04_ask.ipynb #b6fc64a7
+# %% ../../nbs/cli/04_ask.ipynb #3af6b5e6
 def ask(
     out: Annotated[Path | None, option("The output folder.", "DIR")] = None,
     dataset: Dataset = None,
@@ -100,6 +101,8 @@ def ask(
     from lattice_nb.runs.ask import plan_questions
 
     table = {"layout": layout, "header": header, "sheet": sheet}
+    check_table_options(table, [gold, labels], [objects, attributes])
+    check_table_options({"sheet": labels_sheet}, [labels])
     lists = Listed(objects, objects_column, objects_sheet), Listed(attributes, attributes_column, attributes_sheet)
     words, sentences = read_words(dataset, gold, lists, table), [*(pattern or []), *Listed(patterns).read()]
     checked, wordings = plan_questions(words.objects, words.attributes, sentences, threshold=threshold)

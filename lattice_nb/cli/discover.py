@@ -13,7 +13,7 @@ import lattice_nb as ln
 from .shared import DEFAULT_MODEL, Groups, Out, Trust, UseCache, check_out, finish, namer_for, option
 from ..files.errors import tell
 
-# %% ../../nbs/cli/06_discover.ipynb #9bc2fbd2
+# %% ../../nbs/cli/06_discover.ipynb #99dbdd60
 def discover(
     pattern: Annotated[str, option("A sentence with {object} and {attribute}.", "TEXT")],
     out: Out,
@@ -35,7 +35,7 @@ def discover(
     groups: Groups = None,
 ) -> None:
     "Find objects and attributes from a pattern alone, then probe them."
-    from lattice_nb.files.reading import read_list
+    from lattice_nb.files.lists import read_list
     from lattice_nb.readers.patterns import parse_pattern
 
     parse_pattern(pattern)

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['explore']
 
-# %% ../../nbs/cli/10_explore.ipynb #7e527bca
+# %% ../../nbs/cli/10_explore.ipynb #166a2b94
 from functools import partial
 from pathlib import Path
 from typing import Annotated
@@ -13,10 +13,10 @@ from typing import Annotated
 import typer
 
 import lattice_nb as ln
-from .shared import Header, Layout, Out, Sheet, option
+from .shared import Header, Layout, Out, Sheet, announce_table, check_table_options, option
 from ..files.errors import InputError, tell
 
-# %% ../../nbs/cli/10_explore.ipynb #c45e61a5
+# %% ../../nbs/cli/10_explore.ipynb #ab88e869
 def explore(
     file: Annotated[Path, typer.Argument(help="A table, a saved run, or a run's folder.", metavar="FILE")],
     out: Out,
@@ -31,7 +31,8 @@ def explore(
     from lattice_nb.files.writing import csv_text
 
     is_run, state, suggest = file.is_dir() or file.suffix == ".npz", out / "exploration.json", None
-    table = ln.load_run(file).context() if is_run else ln.Context.read(file, layout, header, sheet)
+    check_table_options(options := {"layout": layout, "header": header, "sheet": sheet}, [None if is_run else file])
+    table = ln.load_run(file).context() if is_run else announce_table(file, **options).context
     check_folder(out, ["explored.csv", "accepted.csv"])
     exploration = ln.Exploration.load(state) if state.exists() else ln.Exploration(table)
     if (

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['lattice']
 
-# %% ../../nbs/cli/07_lattice.ipynb #379ce063
+# %% ../../nbs/cli/07_lattice.ipynb #6ec3460b
 import json
 from pathlib import Path
 from typing import Annotated
@@ -21,13 +21,16 @@ from lattice_nb.cli.shared import (
     Layout,
     MaybeOut,
     Sheet,
+    announce_table,
+    check_table_options,
     option,
+    refuse,
 )
 from ..files.errors import tell
 
-# %% ../../nbs/cli/07_lattice.ipynb #73a9f63e
+# %% ../../nbs/cli/07_lattice.ipynb #37caa261
 def lattice(
-    file: Annotated[Path, typer.Argument(help="A .cxt, CSV, TSV, .xlsx or JSON table.", metavar="FILE")],
+    file: Annotated[Path, typer.Argument(help="A table, or an FCA tool's file such as .cxt.", metavar="FILE")],
     implications: Annotated[bool, option("Also compute the canonical basis.", None, "--implications")] = False,
     min_support: Annotated[int, option("Keep concepts and rules with at least this many objects.", "N")] = 0,
     as_json: Json = False,
@@ -40,9 +43,13 @@ def lattice(
     sheet: Sheet = None,
     groups: Groups = None,
     names: GroupNames = None,
+    scale: Annotated[bool, option("Take any values: words are nominal and numbers ordinal.", None, "--scale")] = False,
 ) -> None:
     "Compute the concept lattice of a table."
-    context = ln.Context.read(file, layout, header, sheet)
+    check_table_options(table := {"layout": layout, "header": header, "sheet": sheet}, [file])
+    refuse({} if implications else {"max-implications": max_implications}, "without --implications")
+    refuse({"groups": groups, "names": names} if as_json and not out else {}, "with --json and no --out")
+    context = announce_table(file, scale=scale, **table).context
     found = context.lattice(min_support, max_concepts, max_edges)
     rules = context.implications(min_support, max_implications, max_concepts) if implications else None
     counts = {"objects": len(context.objects), "attributes": len(context.attributes), "crosses": context.crosses}

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['modifiers']
 
-# %% ../../nbs/cli/09_modifiers.ipynb #613fa9fd
+# %% ../../nbs/cli/09_modifiers.ipynb #78f8921b
 import json
 from pathlib import Path
 from typing import Annotated
@@ -18,11 +18,12 @@ from lattice_nb.cli.shared import (
     Sheet,
     Trust,
     UseCache,
+    check_table_options,
     option,
 )
 from ..files.errors import tell
 
-# %% ../../nbs/cli/09_modifiers.ipynb #57a0dc39
+# %% ../../nbs/cli/09_modifiers.ipynb #531d4312
 def modifiers(
     model: Annotated[
         list[str], option("A hub name, a folder, word vectors, or openai:MODEL. Repeatable.", "NAME_OR_FILE")
@@ -47,6 +48,7 @@ def modifiers(
     from lattice_nb.montague.suite import check_phrases
     from lattice_nb.views.modifiers import MODIFIER_FILES, summary_of, write_modifiers
 
+    check_table_options({"sheet": sheet}, [], [Path(lexicon or "")])
     words = ln.load_lexicon(lexicon, sheet)
     check_phrases(words, max_adjectives, distance)
     if out:

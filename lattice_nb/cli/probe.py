@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['probe', 'demo']
 
-# %% ../../nbs/cli/03_probe.ipynb #956f99a0
+# %% ../../nbs/cli/03_probe.ipynb #539ce18a
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -36,16 +36,18 @@ from lattice_nb.cli.shared import (
     Trust,
     UseCache,
     check_out,
+    check_table_options,
     cluster,
     finish,
     namer_for,
     option,
     read_labels,
     read_words,
+    refuse,
 )
 from ..files.errors import counted, tell
 
-# %% ../../nbs/cli/03_probe.ipynb #8e17ede4
+# %% ../../nbs/cli/03_probe.ipynb #113ea3bf
 def probe(
     out: Out,
     dataset: Dataset = None,
@@ -88,10 +90,12 @@ def probe(
     layer: Layer = None,
 ) -> None:
     "Read an object × attribute table from a model, and draw its lattice."
-    from lattice_nb.files.reading import read_list
+    from lattice_nb.files.lists import read_list
     from lattice_nb.runs.probe import plan
 
     table = {"layout": layout, "header": header, "sheet": sheet}
+    check_table_options(table, [gold, labels], [objects, attributes])
+    check_table_options({"sheet": labels_sheet}, [labels])
     lists = Listed(objects, objects_column, objects_sheet), Listed(attributes, attributes_column, attributes_sheet)
     words = read_words(dataset, gold, lists, table, preset)
     sentences = [*(pattern or []), *(read_list(patterns) if patterns else [])] or words.patterns
@@ -99,12 +103,16 @@ def probe(
     options |= {"calibrate": False if raw else None, "rule": rule, "threshold": threshold, "per_object": per_object}
     checked = plan(sentences, *words[:2], preset, **options)
     given = read_labels(labels, corrections, words, table | {"sheet": labels_sheet or sheet})
+    if not checked.options.calibrate:
+        refuse({"encoder": encoder}, "on raw probabilities")
     check_out(out, bool(words.gold))
     sizes = map(len, (checked.objects, checked.attributes, checked.patterns))
     tell(f"Probing {' × '.join(map(counted, sizes, ('object', 'attribute', 'pattern')))}.")
     with cluster(scheduler) as client:
         names = dict.fromkeys(model or [DEFAULT_MODEL])
         models = [ln.load_model(name, device, precision, revision, trust_remote_code) for name in names]
+        if all(one.kind == "causal" for one in models):
+            refuse({"method": method}, "on a causal model, which reads a word's pieces in turn")
         options |= {"encoder": ln.load_encoder(encoder, trust_remote_code=trust_remote_code) if encoder else None}
         options |= {"labels": given, "cache": cache, "batch_size": batch_size, "client": client, "layer": layer}
         run = ln.probe(models, sentences, words.objects, words.attributes, preset=preset, **options)

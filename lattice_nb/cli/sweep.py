@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['sweep']
 
-# %% ../../nbs/cli/11_sweep.ipynb #4fbb0a2b
+# %% ../../nbs/cli/11_sweep.ipynb #797f41b8
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -25,12 +25,13 @@ from lattice_nb.cli.shared import (
     Sheet,
     Trust,
     UseCache,
+    check_table_options,
     option,
     read_words,
 )
 from ..files.errors import InputError
 
-# %% ../../nbs/cli/11_sweep.ipynb #1293f376
+# %% ../../nbs/cli/11_sweep.ipynb #631cea5b
 def sweep(
     out: Out,
     dataset: Dataset = None,
@@ -67,7 +68,8 @@ def sweep(
 
     if bool(dataset) == bool(gold):
         raise InputError("A sweep needs answers to score against. Give either --dataset or --gold.")
-    words = read_words(dataset, gold, [Listed(None)] * 2, {"layout": layout, "header": header, "sheet": sheet})
+    check_table_options(table := {"layout": layout, "header": header, "sheet": sheet}, [gold])
+    words = read_words(dataset, gold, [Listed(None)] * 2, table)
     check_folder(out, SWEEP_FILES)
     options: dict[str, Any] = {"revisions": revision, "readers": reader or "probe", "domain": domain, "cache": cache}
     options |= {

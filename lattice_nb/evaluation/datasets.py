@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['PAPER_PATTERNS', 'DATASETS', 'known_classes', 'Dataset', 'load_dataset', 'is_available', 'sample_of']
 
-# %% ../../nbs/evaluation/01_datasets.ipynb #2efb1ed1
+# %% ../../nbs/evaluation/01_datasets.ipynb #3df1b0a8
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,7 +16,8 @@ import pandas as pd
 from ..fca.context import Context
 from ..files.downloads import SOURCES, fetch, local_copy
 from ..files.errors import check_choice
-from ..files.reading import bundled, read_list, read_rows
+from ..files.lists import read_list
+from ..files.reading import bundled, read_rows
 from ..files.writing import tidy
 from ..readers.patterns import article
 

@@ -56,10 +56,10 @@ class Concept:
     def __hash__(self) -> int:
         return hash((frozenset(self.extent), frozenset(self.intent)))
 
-# %% ../../nbs/fca/01_context.ipynb #383bf72b
-_YES = ["x", "×", "true", "t", "yes", "y", "✓", "✔", "✔️", "✅", "wahr", "vrai", "verdadero"]
-_NO = ["", ".", "-", "–", "false", "f", "no", "n", "falsch", "faux", "falso"]
-_MARKS = dict.fromkeys([*_YES, "1"], True) | dict.fromkeys([*_NO, "0"], False)
+# %% ../../nbs/fca/01_context.ipynb #40771b0f
+_YES = "x × + true t yes y ✓ ✔ ✔️ ✅ ☑ ● • present wahr vrai verdadero vero ja oui sí sì sim tak kyllä да 是"
+_NO = ". - – − — ☐ ❌ false f no n absent falsch faux falso nein nee nej non não nie ei нет 否"
+_MARKS = dict.fromkeys([*_YES.split(), "1"], True) | dict.fromkeys([*_NO.split(), "", "0"], False)
 
 
 def mark(cell: str) -> bool | None:
@@ -116,7 +116,24 @@ def chosen(names: Names, mask: ArrayLike) -> Names:
     "The `names` at which `mask` is true."
     return tuple(names[i] for i in np.flatnonzero(mask))
 
-# %% ../../nbs/fca/01_context.ipynb #ba85728c
+# %% ../../nbs/fca/01_context.ipynb #6d252258
+def _from_rows(rows: list[Any], attributes: Iterable[str] | None) -> tuple[Names, Mask]:
+    "The columns and crosses of rows that each list their attributes, or map them to marks."
+    marked = [
+        dict(row.items()) if hasattr(row, "items") else dict.fromkeys([row] if isinstance(row, str) else row, True)
+        for row in rows
+    ]
+    every, owners = [name for row in marked for name in row], [i for i, row in enumerate(marked) for _ in row]
+    columns = tuple(dict.fromkeys(every) if attributes is None else attributes)
+    check_size(len(rows), len(columns))
+    cells, values = (
+        np.zeros((len(rows), len(columns)), dtype=bool),
+        [[value for row in marked for value in row.values()]],
+    )
+    cells[owners, positions(every, columns, "attribute")] = _crosses(values, (1, len(every)))[0]
+    return columns, cells
+
+# %% ../../nbs/fca/01_context.ipynb #7cd51868
 #| code-fold: true
 class Context:
     "An immutable table of which `objects` have which `attributes` (Def. 2)."
@@ -211,16 +228,11 @@ class Context:
         return reduce(self)
 
     @classmethod
-    def from_dict(cls, rows: Mapping[str, Iterable[str]], attributes: Iterable[str] | None = None) -> Context:
-        "A context from each object's attributes. `attributes` fixes the columns, some of which may then be empty."
-        listed = {name: [row] if isinstance(row, str) else list(row) for name, row in rows.items()}
-        every = [name for row in listed.values() for name in row]
-        columns = tuple(dict.fromkeys(every) if attributes is None else attributes)
-        check_size(len(listed), len(columns))
-        cells = np.zeros((len(listed), len(columns)), dtype=bool)
-        owners = [i for i, row in enumerate(listed.values()) for _ in row]
-        cells[owners, positions(every, columns, "attribute")] = True
-        return cls(listed, columns, cells)
+    def from_dict(
+        cls, rows: Mapping[str, Iterable[str] | Mapping[str, Any]], attributes: Iterable[str] | None = None
+    ) -> Context:
+        "A context from each object's attributes, or its marks. `attributes` fixes the columns, even empty ones."
+        return cls(rows, *_from_rows(list(rows.values()), attributes))
 
     @classmethod
     def from_pandas(cls, table: pd.DataFrame) -> Context:
@@ -247,12 +259,17 @@ class Context:
 
     @classmethod
     def read(
-        cls, path: PathLike, layout: str | None = None, header: bool | None = None, sheet: str | None = None
+        cls,
+        path: PathLike,
+        layout: str | None = None,
+        header: bool | None = None,
+        sheet: str | None = None,
+        scale: bool = False,
     ) -> Context:
-        "Read a .cxt, CSV, TSV, .xlsx or JSON file. The options settle a table that could be read in two ways."
-        from lattice_nb.fca.formats import read_context
+        "Read a table or an FCA tool's file. The options settle one that has two readings; `scale` takes any values."
+        from lattice_nb.fca.formats import read_table
 
-        return read_context(path, layout, header, sheet)
+        return read_table(path, layout, header, sheet, scale).context
 
     def write(self, path: PathLike) -> Path:
         "Write the format that the suffix of `path` names: .cxt, .csv, .tsv, .xlsx or .json."

@@ -5,9 +5,10 @@
 # %% auto #0
 __all__ = ['dot_text', 'graphml_text', 'json_text', 'export_lattice']
 
-# %% ../../nbs/fca/14_export.ipynb #990c6cb2
+# %% ../../nbs/fca/14_export.ipynb #6da9596b
 import json
 import re
+from collections.abc import Sequence
 from pathlib import Path
 
 import networkx
@@ -17,12 +18,18 @@ from .lattice import Lattice, own_labels
 from ..files.errors import check_choice
 from ..files.writing import PathLike, write_file
 
-# %% ../../nbs/fca/14_export.ipynb #713cf35d
+# %% ../../nbs/fca/14_export.ipynb #b8447de2
+def _line(names: Sequence[str]) -> str:
+    "`names` on a line that Graphviz will take: it refuses a label of over 16,384 bytes."
+    text = ", ".join(names)
+    return text if len(text) <= 1500 else f"{text[:1500]}… ({len(names):,} in all)"
+
+
 def dot_text(lattice: Lattice) -> str:
     "`lattice` in Graphviz's language."
     lines = ["digraph lattice {", "  rankdir=BT; node [shape=box, style=rounded]; edge [arrowhead=none];"]
     for i, (objects, attributes) in enumerate(own_labels(lattice)):
-        label = "\n".join([", ".join(attributes), ", ".join(objects)])
+        label = "\n".join([_line(attributes), _line(objects)])
         # Graphviz reads backslash escapes and HTML entities inside a quoted string.
         label = re.sub(r"&(?=#?\w+;)", "&amp;", label).replace("\\", "\\\\").replace('"', '\\"').replace("\n", "\\n")
         lines.append(f'  {i} [label="{label}"];')

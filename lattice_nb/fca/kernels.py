@@ -16,14 +16,17 @@ from numpy.typing import NDArray
 
 from .bits import DONE, STOP, Ints, Words
 
-# %% ../../nbs/fca/06_kernels.ipynb #a613b04b
+# %% ../../nbs/fca/06_kernels.ipynb #1ca07a24
 Function = TypeVar("Function", bound=Callable[..., Any])
 ONE = np.uint64(1)
 
 
 def kernel(function: Function) -> Function:
     "Compile `function`. The result is cached on disk, except in a notebook, where it would go stale."
-    return cast(Function, numba.njit(cache=function.__module__ != "__main__", nogil=True)(function))
+    try:
+        return cast(Function, numba.njit(cache=function.__module__ != "__main__", nogil=True)(function))
+    except RuntimeError:  # a read-only install has nowhere to keep the compiled code
+        return cast(Function, numba.njit(nogil=True)(function))
 
 
 def helper(function: Function) -> Function:

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Encoder', 'load_body', 'sentence_encoder', 'pooled_states', 'pooled_encoder']
 
-# %% ../../nbs/models/08_encoders.ipynb #ead8ee7b
+# %% ../../nbs/models/08_encoders.ipynb #f6b6f72a
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -16,9 +16,10 @@ from numpy.typing import ArrayLike
 from tqdm import tqdm
 
 from ..files.errors import InputError, check_choice, require, some
+from ..files.writing import composed
 from .cache import Cache, Vector
 
-# %% ../../nbs/models/08_encoders.ipynb #139a5965
+# %% ../../nbs/models/08_encoders.ipynb #a582cfbb
 @dataclass(frozen=True, repr=False)
 class Encoder:
     "A function from strings to vectors. Give it a `key` that identifies it, and its results are cached."
@@ -31,7 +32,7 @@ class Encoder:
     def embed(self, texts: Sequence[str], cache: bool = True) -> Vector:
         "The vectors of `texts`, as [text, width]."
         store = Cache(("encoder", self.key) if cache and self.key else None)
-        distinct = list(dict.fromkeys(texts))
+        distinct = list(dict.fromkeys(texts := [composed(text) for text in texts]))
         known = store.get(distinct)
         missing = sorted((text for text in distinct if text not in known), key=len)
         with tqdm(total=len(missing), desc="embedding", unit=" texts", delay=1, leave=False) as bar:

@@ -12,7 +12,6 @@ import sys
 import zlib
 from contextlib import redirect_stdout
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
@@ -20,15 +19,15 @@ from ..files.errors import InputError, require, some, warn
 from .cache import Vector
 from .encoders import Encoder
 
-# %% ../../nbs/models/09_word_vectors.ipynb #aa4c004a
+# %% ../../nbs/models/09_word_vectors.ipynb #d02995a6
 _NUMBER = re.compile(r"[-+]?\.?\d[\d.e+-]*", re.IGNORECASE)
 
 
-def _read_text(path: Path) -> Any:
+def _read_text(path: Path) -> dict[str, Vector]:
     "Word vectors from a text file, with or without its line of sizes."
     words: dict[str, Vector] = {}
     width, promised, count = None, None, 0
-    with (gzip.open if path.suffix == ".gz" else open)(path, "rt", encoding="utf-8-sig") as file:
+    with (gzip.open if path.suffix == ".gz" else open)(path, "rt", encoding="utf-8-sig", errors="replace") as file:
         for number, line in enumerate(file, 1):
             word, *values = re.split(r"[ \t]+", line.strip(" \t\r\n"))
             if number == 1 and len(values) == 1 and word.isdecimal() and values[0].isdecimal():
@@ -45,20 +44,20 @@ def _read_text(path: Path) -> Any:
                     raise InputError(f"{path}, line {number} ({word[:40]!r}): {error}. Mend or remove it.") from error
     if not words or promised not in (None, count):
         raise InputError(f"{path} has {count:,} vectors, not {promised or 'one or more'}. It may be cut short.")
-    vectors = require("gensim.models", "embeddings").KeyedVectors(width)
-    vectors.add_vectors(list(words), np.stack(list(words.values())))
-    return vectors
+    return words
 
-
-def _load(name: str) -> Any:
-    path, library = Path(name), require("gensim.models", "embeddings")
+# %% ../../nbs/models/09_word_vectors.ipynb #eee89953
+def _load(name: str) -> dict[str, Vector]:
+    path = Path(name)
     named = not path.exists() and path.suffix not in (".txt", ".vec", ".bin", ".gz")
     try:
         if named:
             with redirect_stdout(sys.stderr):  # gensim prints its progress
                 path = Path(require("gensim.downloader", "embeddings").load(name, return_path=True))
         if ".bin" in path.suffixes or (named and name.startswith("word2vec-")):
-            return library.KeyedVectors.load_word2vec_format(path, binary=True)
+            reader = require("gensim.models", "embeddings").KeyedVectors
+            binary = reader.load_word2vec_format(path, binary=True, unicode_errors="replace")
+            return {word: vector for word, vector in zip(binary.index_to_key, binary.vectors) if word}
         return _read_text(path)
     except InputError:
         raise
@@ -66,18 +65,20 @@ def _load(name: str) -> Any:
         remedy = "Check the name and the network" if named else "Give a file in word2vec or GloVe format"
         raise InputError(f"Cannot load the word vectors {name}: {error}. {remedy}.") from error
 
-
+# %% ../../nbs/models/09_word_vectors.ipynb #05ae2b43
 def word_encoder(name: str) -> Encoder:
     "The mean of a text's word vectors, from a file or a name that gensim knows."
     vectors, reported = _load(name), set[str]()
+    zeros = np.zeros_like(next(iter(vectors.values()), np.zeros(1, np.float32)))
+    if odd := [word for word in vectors if " " in word or "\ufffd" in word]:
+        warn(f"{Path(name).name}: {some(odd)} has a space or a broken character in it, and will match no word.")
 
     def encode(texts: list[str]) -> Vector:
         spelt = {word: word if word in vectors else word.lower() for text in texts for word in text.split()}
         if unknown := {word for word, key in spelt.items() if key not in vectors} - reported:
             reported.update(unknown)
             warn(f"{Path(name).name} has no vector for {some(sorted(unknown), 200)}. Such a word counts as zeros.")
-        zeros = np.zeros(vectors.vector_size, np.float32)
-        known = {word: vectors[key] if key in vectors else zeros for word, key in spelt.items()}  # noqa: SIM401
+        known = {word: vectors.get(key, zeros) for word, key in spelt.items()}
         return np.array([np.mean([known[word] for word in text.split()] or [zeros], axis=0) for text in texts])
 
     return Encoder(Path(name).name, encode, batch_size=100_000)

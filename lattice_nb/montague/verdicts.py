@@ -34,7 +34,7 @@ PREDICTIONS = {
 }
 FEWEST = 3
 
-# %% ../../nbs/montague/03a_verdicts.ipynb #4ee6e650
+# %% ../../nbs/montague/03a_verdicts.ipynb #db1d8008
 def contrast(these: Floats, those: Floats) -> tuple[float, float]:
     "Welch's 95% interval for the difference of two means."
     parts, sizes = np.array([x.var(ddof=1) / len(x) for x in (these, those)]), np.array([len(these), len(those)])
@@ -47,7 +47,9 @@ def _verdict(rates: Floats, types: list[str], prediction: Prediction) -> str:
     more, counted = np.isin(types, prediction.more), np.not_equal(types, "A")
     (these, those), (first, second) = (rates[more], rates[counted & ~more]), prediction.sides
     if min(len(these), len(those)) < FEWEST:
-        return f"No verdict: that needs {FEWEST} {first} and {FEWEST} {second} adjectives, not {len(these)} and {len(those)}."
+        return (
+            f"No verdict: {len(these)} {first} and {len(those)} {second} adjectives are too few. Give {FEWEST} of each."
+        )
     low, high = contrast(these, those)
     outcome = (
         "As Montague predicts"

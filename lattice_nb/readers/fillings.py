@@ -5,15 +5,31 @@
 # %% auto #0
 __all__ = ['Fillings']
 
-# %% ../../nbs/readers/03_fillings.ipynb #375c2461
+# %% ../../nbs/readers/03_fillings.ipynb #e22a1d35
+import re
+import unicodedata
 from collections.abc import Sequence
 
 from ..files.errors import InputError, some
 from ..models.loading import LanguageModel
-from ..models.pieces import Tokens, check_length, tokenise
+from ..models.pieces import Ids, Span, Tokens, check_length, tokenise
 from .patterns import Pattern
 
-# %% ../../nbs/readers/03_fillings.ipynb #8e5f87c0
+# %% ../../nbs/readers/03_fillings.ipynb #0fa2f5c6
+def _check_edges(
+    model: LanguageModel, pattern: Pattern, text: str, words: Sequence[Span], pieces: Sequence[Ids]
+) -> None:
+    for (start, end), ids in zip(words, pieces):
+        before, after = text[:start][-1:], text[end:][:1]
+        if before.isalpha() or (after.isalpha() and not after.isascii() and model.kind == "masked"):
+            covered = re.sub(r"\s|^##", "", model.tokenizer.decode(list(ids), skip_special_tokens=True))
+            if len(covered) > len(unicodedata.normalize("NFKC", text[start:end]).replace(" ", "")):
+                raise InputError(
+                    f"In the pattern {str(pattern)!r}, a token of {model.name} spans the edge of the slot: "
+                    f"{text[start:end]!r} is read as {covered!r}. Put a space on each side of the slot."
+                )
+
+# %% ../../nbs/readers/03_fillings.ipynb #35b09200
 class Fillings:
     "The tokens of `pattern` filled with any of `firsts` and `seconds`, the words for its slots in sentence order."
 
@@ -47,7 +63,8 @@ class Fillings:
             for i in range(0, len(texts), 2048)
             for t in tokenise(self.model, texts[i : i + 2048], marks[i : i + 2048])
         ]
-        for text, (ids, spans_found) in zip(texts, results):
+        for text, marked, (ids, spans_found) in zip(texts, marks, results):
+            _check_edges(self.model, self.pattern, text, marked[1:4:2], [ids[a:b] for a, b in spans_found[1:4:2]])
             check_length(self.model, ids, text)
             if spans_found[1][1] > spans_found[2][0]:
                 raise InputError(f"In {text!r} one token spans both slots. Put a space or a word between them.")

@@ -6,7 +6,7 @@
 __all__ = ['SLOTS', 'MAX_PROMPT_WORDS', 'MAX_PROMPT_CHARACTERS', 'article', 'is_english', 'Pattern', 'check_prompt',
            'parse_pattern', 'parse_patterns']
 
-# %% ../../nbs/readers/02_patterns.ipynb #010f74c6
+# %% ../../nbs/readers/02_patterns.ipynb #cd14f1cf
 import re
 import unicodedata
 from collections.abc import Iterable
@@ -15,7 +15,7 @@ from dataclasses import dataclass
 from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
 from ..files.errors import InputError, LimitError
-from ..files.writing import tidy
+from ..files.writing import composed, tidy
 
 # %% ../../nbs/readers/02_patterns.ipynb #6e5c013a
 SLOTS = ("object", "attribute")
@@ -44,7 +44,7 @@ def is_english(text: str) -> bool:
         return native > foreign
     return not words or bool(re.match(r"An? ", text))
 
-# %% ../../nbs/readers/02_patterns.ipynb #e538ed84
+# %% ../../nbs/readers/02_patterns.ipynb #6af7f8be
 @dataclass(frozen=True)
 class Pattern:
     "A sentence cut at its two slots."
@@ -60,7 +60,7 @@ class Pattern:
         "The filling, and four spans of characters: each slot in sentence order, with and then without its article."
         text, spans = "", []
         for before, slot in zip(self.parts, self.order):
-            word = object if slot == "object" else attribute
+            word = composed(object if slot == "object" else attribute)
             start = len(text) + len(before)
             found = re.search(r"(?<![^\s\"'(])([Aa])n? $", before) if self.articles else None
             # A capital in mid-sentence is a letter, as in "vitamin A".
@@ -70,7 +70,7 @@ class Pattern:
             spans += [(start, len(text)), (len(text) - len(word), len(text))]
         return text + self.parts[2], spans
 
-# %% ../../nbs/readers/02_patterns.ipynb #522677c7
+# %% ../../nbs/readers/02_patterns.ipynb #5c34858c
 MAX_PROMPT_WORDS, MAX_PROMPT_CHARACTERS = 512, 10_000
 
 
@@ -87,7 +87,7 @@ def check_prompt(text: str) -> None:
 
 def parse_pattern(text: str, articles: bool = True) -> Pattern:
     "The pattern that `text` spells."
-    check_prompt(spelt := tidy(text))
+    check_prompt(spelt := composed(tidy(text)))
     for alias, slot in _ALIASES.items():
         spelt = spelt.replace(alias, slot)
     pieces = re.split(r"\{(object|attribute)\}", spelt)

@@ -5,10 +5,11 @@
 # %% auto #0
 __all__ = ['statement', 'samples']
 
-# %% ../../nbs/readers/08_statements.ipynb #cb126684
+# %% ../../nbs/readers/08_statements.ipynb #f8a43959
 import re
 from collections.abc import Sequence
 
+from ..files.writing import composed
 from .patterns import Pattern, article
 
 # %% ../../nbs/readers/08_statements.ipynb #e9f94edf
@@ -25,7 +26,7 @@ _MASS_NOUNS = set(
     spinach steam steel sugar sulfur tea tennis tin tofu vinegar water wax wheat wine wood wool yogurt zinc""".split()  # noqa: SIM905
 )
 
-# %% ../../nbs/readers/08_statements.ipynb #f6f1863c
+# %% ../../nbs/readers/08_statements.ipynb #aae9a839
 def _subject(name: str) -> tuple[str, bool]:
     "`name` as it opens a sentence, and whether it is plural."
     last = name.split(" of ")[0].split()[-1]
@@ -53,6 +54,7 @@ def statement(name: str, attribute: str, pattern: Pattern | None = None) -> str:
     "The sentence that says that the object `name` has `attribute`."
     if pattern:
         return pattern.fill(name, attribute)[0]
+    name, attribute = composed(name), composed(attribute)
     subject, plural = _subject(name)
     predicate = _predicate(attribute, plural)
     text = f"{subject} {predicate}" if predicate else f"{name}: {attribute}"

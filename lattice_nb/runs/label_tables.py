@@ -36,7 +36,7 @@ def label_table(labels: Context | pd.DataFrame, objects: Sequence[str], attribut
         raise InputError("The labels are empty. Label at least one cell.")
     return table
 
-# %% ../../nbs/runs/02_label_tables.ipynb #eeab4d81
+# %% ../../nbs/runs/02_label_tables.ipynb #e1f64f26
 def read_corrections(path: PathLike, objects: Sequence[str], attributes: Sequence[str]) -> pd.DataFrame:
     "The cells that a file corrects, as 1 and 0, with NaN elsewhere."
     table, lines = np.full((len(objects), len(attributes)), np.nan), dict[tuple[int, int], int]()
@@ -46,7 +46,17 @@ def read_corrections(path: PathLike, objects: Sequence[str], attributes: Sequenc
             continue
         where = f"{path}, line {line}"
         cell, true = (row_of(name, where), column_of(attribute, where)), mark(value)
-        if true is None or value in ("-", "–", ".", "x", "X", "×"):  # an x in a list of answers may mean either
+        if true is None or value in (
+            "-",
+            "–",
+            "—",
+            ".",
+            "x",
+            "X",
+            "×",
+            "•",
+            "●",
+        ):  # an x in a list of answers may mean either
             raise InputError(f"{where}: {value!r} is neither yes nor no. Write one, or leave it empty if unchecked.")
         if lines.setdefault(cell, line) != line and table[cell] != true:
             raise InputError(f"{where}: {name!r}, {attribute!r} contradicts line {lines[cell]}. Keep one of the two.")
