@@ -30,7 +30,8 @@ def run_of(table, sure=3):
 
 
 def run_python(script, *arguments):
-    result = subprocess.run([sys.executable, "-c", script, *map(str, arguments)], capture_output=True, text=True)
+    command = [sys.executable, "-c", script, *map(str, arguments)]
+    result = subprocess.run(command, capture_output=True, text=True, errors="replace")
     assert result.returncode == 0, result.stderr
     return result.stdout
 

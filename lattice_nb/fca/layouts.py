@@ -30,7 +30,7 @@ from ..files.errors import InputError, check_choice, counted, some, warn
 from ..files.reading import Row
 from ..files.writing import folded
 
-# %% ../../nbs/fca/02_layouts.ipynb #9d60bbb8
+# %% ../../nbs/fca/02_layouts.ipynb #440f0483
 LAYOUTS = ("cross", "pairs", "rows")
 _VALUE = re.compile(r"(value|mark|true|truth|has|holds|label|answer|incidence|present)\??", re.IGNORECASE)
 
@@ -45,6 +45,7 @@ def _are_pairs(rows: list[Row]) -> bool:
         marked = 2 * sum(mark(cell) is not None for cell in thirds) > len(thirds) and all(values)
         return marked and (recurs or bool(_VALUE.fullmatch(first[2])) or mark(first[2]) is not None)
     known = first[1] in values or HEADINGS.fullmatch(first[1])
+    values = [cell for cell in values if not cell.isdecimal()]  # a total is no third mark
     return bool(recurs or known or not like_marks(values) or len(set(values) - {""}) == len(values))
 
 # %% ../../nbs/fca/02_layouts.ipynb #e8e69362

@@ -79,11 +79,14 @@ def without_footnotes(rows: list[Row], where: str, sure_only: bool) -> list[Row]
             return rows[:i]
     return rows
 
-# %% ../../nbs/fca/02a_margins.ipynb #11219109
-def _adds_up(name: str, totals: list[str], parts: list[list[str]]) -> bool:
-    pairs = [(total, sum(mark(cell) is True for cell in part)) for total, part in zip(totals, parts)]
-    right = all(re.fullmatch(rf"{count}([.,]0*)?", total or "0") for total, count in pairs)
-    return right and any(totals) and (bool(_TOTAL.fullmatch(name)) or not name or any(count > 1 for _, count in pairs))
+# %% ../../nbs/fca/02a_margins.ipynb #b8b24e17
+def _adds_up(name: str, totals: list[str], parts: list[list[str]], last: bool) -> bool:
+    marks = [list(map(mark, part)) for part in parts]
+    counts = [part.count(True) for part in marks]
+    if not any(totals) or not all(re.fullmatch(rf"{n}([.,]0*)?", total or "0") for total, n in zip(totals, counts)):
+        return False
+    unmistakable = last and max(counts) > 1 and any(False in part for part in marks)
+    return bool(_TOTAL.fullmatch(name)) or not name or unmistakable
 
 
 def without_totals(rows: list[Row], where: str) -> list[Row]:
@@ -92,13 +95,14 @@ def without_totals(rows: list[Row], where: str) -> list[Row]:
     for r in (len(rows) - 1, 1) if len(rows) > 2 else ():
         body = rows[1:r] + rows[r + 1 :]
         marked = [c for c in range(1, width) if all(mark(cell) is not None for cell in set(column(body, c)))]
-        if _adds_up(rows[r].cells[0], [rows[r].cells[c] for c in marked], [column(body, c) for c in marked]):
+        if _adds_up(rows[r].cells[0], [rows[r].cells[c] for c in marked], [column(body, c) for c in marked], r > 1):
             warn(f"{where}, line {rows[r].line}: the row {rows[r].cells[0]!r} was left out, since it holds the totals.")
             rows = [rows[0], *body]
             break
     for c in (width - 1, 1) if width > 2 and len(rows) > 1 else ():
         rest = keeping(rows, [other for other in range(width) if other != c])
-        if rows[0].cells[c] and _adds_up(rows[0].cells[c], column(rows[1:], c), [row.cells[1:] for row in rest[1:]]):
+        parts = [row.cells[1:] for row in rest[1:]]
+        if rows[0].cells[c] and _adds_up(rows[0].cells[c], column(rows[1:], c), parts, c > 1):
             warn(f"{where}: the column {rows[0].cells[c]!r} was left out, since it holds the totals.")
             return rest
     return rows
@@ -122,7 +126,7 @@ def _are_names(rows: list[Row], c: int) -> bool:
         2 * sum(map(is_word, cells)) > len(cells) and all(cells[:-1]) and distinct and not elsewhere & set(cells[:-1])
     )
 
-# %% ../../nbs/fca/02a_margins.ipynb #a46a508a
+# %% ../../nbs/fca/02a_margins.ipynb #1ab4f7f5
 def names_first(rows: list[Row]) -> list[Row]:
     "`rows` with the column of names first, and without the row numbers or codes before it."
     head, body = [cell.lower() for cell in rows[0].cells], rows[1:]
@@ -135,10 +139,10 @@ def names_first(rows: list[Row]) -> list[Row]:
     codes = [cell for cell in column(body, 0) if cell and not _TOTAL.fullmatch(cell)]
     coded = len(set(codes)) == len(codes) and all(re.search(r"\d", cell) for cell in codes)
     if coded and len(head) > 2 and _INDEX.fullmatch(head[0]):
+        if len((inner := names_first(keeping(rows, others)))[0].cells) < len(head) - 1:  # a second column of codes
+            return inner
         if _are_names(body, 1):
             return keeping(rows, others)
-        if len((inner := names_first(keeping(rows, others)))[0].cells) < len(head) - 1:
-            return inner
     if head[0] and not _INDEX.fullmatch(head[0]) and not any(map(is_word, column(body, 0))):
         named = [c for c in others if _are_names(body, c) and len(set(column(body, c))) == len(body)]
         if (
