@@ -33,7 +33,7 @@ demo: $(SETUP)
 
 test: lint check-export
 	$(BIN)/python tests/run_notebooks.py
-	$(BIN)/pytest -q
+	OMP_NUM_THREADS=1 $(BIN)/pytest -q -n 2 --dist worksteal
 
 test-slow: $(SETUP) $(PEERS) llama
 	$(BIN)/python tests/run_notebooks.py --slow

@@ -2,7 +2,7 @@ from .evaluation.compare import compare as compare
 from .evaluation.datasets import load_dataset as load_dataset
 from .evaluation.evaluate import evaluate as evaluate
 from .evaluation.sweeps import sweep as sweep
-from .fca.context import Concept as Concept
+from .fca.concepts import Concept as Concept
 from .fca.context import Context as Context
 from .fca.exploration import Exploration as Exploration
 from .fca.implications import Implication as Implication

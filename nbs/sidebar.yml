@@ -3,25 +3,58 @@ website:
     contents:
       - text: "Start here"
         href: index.ipynb
+      - section: "The main path"
+        contents:
+          - models/00_masked.ipynb
+          - fca/00_concepts.ipynb
+          - readers/00_questions.ipynb
+          - readers/06_gibbs.ipynb
+          - theory/03_lemma1.ipynb
+          - theory/06_lemma2.ipynb
+          - scoring/00_contrast.ipynb
+          - readers/08a_asking.ipynb
+          - taxonomy/01_choosing.ipynb
+          - scoring/04_labels.ipynb
+          - paper/12_emergence.ipynb
+          - montague/03_modifier_tests.ipynb
       - section: "Tutorials"
         contents:
           - tutorials/01_taxonomy.ipynb
+          - tutorials/07_sweep.ipynb
+          - tutorials/05_embeddings.ipynb
           - tutorials/02_discover.ipynb
           - tutorials/03_compare.ipynb
           - tutorials/04_ten_labels.ipynb
-          - tutorials/05_embeddings.ipynb
           - tutorials/06_beyond_one_table.ipynb
-      - section: "The method"
+      - section: "Measurements"
         contents:
-          - section: "Concepts and lattices"
+          - paper/07_asking.ipynb
+          - paper/08_reliability.ipynb
+          - paper/10_groups.ipynb
+          - paper/11_correcting.ipynb
+          - paper/04_defaults.ipynb
+          - paper/01_tables.ipynb
+          - paper/02_figures.ipynb
+          - paper/03_modifiers.ipynb
+          - paper/09_asking_speed.ipynb
+          - paper/06_model_speed.ipynb
+          - paper/05_fca_speed.ipynb
+      - section: "Reference"
+        contents:
+          - reference/api.ipynb
+          - cli/01_main.ipynb
+          - reference/map.ipynb
+          - reference/departures.ipynb
+          - reference/contributing.ipynb
+      - section: "Appendix"
+        contents:
+          - section: "Lattices"
             contents:
               - fca/01_context.ipynb
-              - fca/02_layouts.ipynb
-              - fca/03_formats.ipynb
+              - fca/07_lattice.ipynb
               - fca/04_bits.ipynb
               - fca/05_enumeration.ipynb
               - fca/06_kernels.ipynb
-              - fca/07_lattice.ipynb
               - fca/08_reshaping.ipynb
               - fca/09_selection.ipynb
               - fca/10_implications.ipynb
@@ -29,6 +62,8 @@ website:
               - fca/12_triadic.ipynb
               - fca/13_relational.ipynb
               - fca/14_export.ipynb
+              - fca/15_exploration.ipynb
+              - fca/16_interview.ipynb
           - section: "Readers"
             contents:
               - readers/01_reading.ipynb
@@ -36,14 +71,16 @@ website:
               - readers/03_fillings.ipynb
               - readers/04_tensor.ipynb
               - readers/05_slots.ipynb
-              - readers/06_gibbs.ipynb
               - readers/07_vocabulary.ipynb
+              - readers/08_statements.ipynb
+              - readers/09_truth.ipynb
+              - readers/10_counterexamples.ipynb
+              - readers/11_half_spaces.ipynb
           - section: "Scoring"
             contents:
               - scoring/01_binarising.ipynb
               - scoring/02_calibration.ipynb
               - scoring/03_confidence.ipynb
-              - scoring/04_labels.ipynb
               - scoring/05_verdict.ipynb
           - section: "Runs"
             contents:
@@ -52,9 +89,17 @@ website:
               - runs/03_stages.ipynb
               - runs/04_run.ipynb
               - runs/05_probe.ipynb
+              - runs/06_ask.ipynb
+              - runs/06a_half_spaces.ipynb
+              - runs/07_revising.ipynb
               - runs/08_storage.ipynb
               - runs/09_legacy.ipynb
               - runs/10_loading.ipynb
+          - section: "Taxonomies"
+            contents:
+              - taxonomy/02_groups.ipynb
+              - taxonomy/03_naming.ipynb
+              - taxonomy/04_export.ipynb
           - section: "Evaluation"
             contents:
               - evaluation/01_datasets.ipynb
@@ -62,53 +107,30 @@ website:
               - evaluation/03_metrics.ipynb
               - evaluation/04_lattices.ipynb
               - evaluation/05_evaluate.ipynb
+              - evaluation/05a_paired.ipynb
               - evaluation/06_compare.ipynb
-      - section: "The theory"
-        contents:
-          - theory/01_world.ipynb
-          - theory/02_counting.ipynb
-          - theory/03_lemma1.ipynb
-          - theory/04_training.ipynb
-          - theory/05_information.ipynb
-          - theory/06_lemma2.ipynb
-      - section: "The Montague tests"
-        contents:
-          - montague/01_denotations.ipynb
-          - montague/02_lexicon.ipynb
-          - montague/03_modifier_tests.ipynb
-          - montague/04_suite.ipynb
-          - montague/05_mean_pooling.ipynb
-          - montague/06_link.ipynb
-      - section: "Results"
-        contents:
-          - paper/01_tables.ipynb
-          - paper/02_figures.ipynb
-          - paper/03_modifiers.ipynb
-          - paper/04_defaults.ipynb
-          - paper/05_fca_speed.ipynb
-          - paper/06_model_speed.ipynb
-      - section: "Reference"
-        contents:
-          - reference/api.ipynb
-          - reference/contributing.ipynb
-          - reference/departures.ipynb
-          - reference/map.ipynb
-      - section: "Appendix"
-        contents:
-          - section: "The command line"
+              - evaluation/07_sweeps.ipynb
+          - section: "The theory"
             contents:
-              - cli/01_main.ipynb
-              - cli/02_shared.ipynb
-              - cli/03_probe.ipynb
-              - cli/06_discover.ipynb
-              - cli/07_lattice.ipynb
-              - cli/08_compare.ipynb
-              - cli/09_modifiers.ipynb
+              - theory/01_world.ipynb
+              - theory/02_counting.ipynb
+              - theory/04_training.ipynb
+              - theory/05_information.ipynb
+          - section: "The Montague tests"
+            contents:
+              - montague/01_denotations.ipynb
+              - montague/02_lexicon.ipynb
+              - montague/03a_verdicts.ipynb
+              - montague/04_suite.ipynb
+              - montague/05_mean_pooling.ipynb
+              - montague/06_link.ipynb
           - section: "Models"
             contents:
               - models/01_loading.ipynb
               - models/02_pieces.ipynb
               - models/03_shortcuts.ipynb
+              - models/03a_prefixes.ipynb
+              - models/03b_lens.ipynb
               - models/04_running.ipynb
               - models/05_cache.ipynb
               - models/06_cluster.ipynb
@@ -118,23 +140,52 @@ website:
               - models/10_endpoint.ipynb
               - models/11_encoder_names.ipynb
               - models/12_vectors.ipynb
+              - models/13_answers.ipynb
+              - models/14_served.ipynb
+              - models/15_fitting.ipynb
+              - models/16_states.ipynb
           - section: "Views"
             contents:
               - views/00_pages.ipynb
               - views/01_layout.ipynb
               - views/02_figures.ipynb
+              - views/02a_boxes.ipynb
               - views/03_diagram.ipynb
+              - views/03a_taxonomy.ipynb
               - views/04_heatmap.ipynb
               - views/05_explorer.ipynb
               - views/06_widget.ipynb
               - views/07_report.ipynb
               - views/08_outputs.ipynb
               - views/09_modifiers.ipynb
+              - views/10_half_planes.ipynb
+              - views/11_sweeps.ipynb
           - section: "Files"
             contents:
               - files/01_errors.ipynb
               - files/02_writing.ipynb
               - files/03_reading.ipynb
+              - files/03a_workbooks.ipynb
+              - files/03b_lists.ipynb
               - files/04_downloads.ipynb
               - files/05_folders.ipynb
               - files/06_matching.ipynb
+              - files/07_provenance.ipynb
+              - fca/02_layouts.ipynb
+              - fca/02a_margins.ipynb
+              - fca/03_formats.ipynb
+              - fca/03a_other_tools.ipynb
+              - fca/08a_many_valued.ipynb
+          - section: "The commands"
+            contents:
+              - cli/02_shared.ipynb
+              - cli/03_probe.ipynb
+              - cli/04_ask.ipynb
+              - cli/05_revise.ipynb
+              - cli/06_discover.ipynb
+              - cli/07_lattice.ipynb
+              - cli/08_compare.ipynb
+              - cli/09_modifiers.ipynb
+              - cli/10_explore.ipynb
+              - cli/11_sweep.ipynb
+              - cli/12_cache.ipynb

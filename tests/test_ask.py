@@ -11,8 +11,9 @@ import lattice_nb as ln
 from lattice_nb.evaluation.datasets import known_classes
 from lattice_nb.models.engine import Engine
 from lattice_nb.models.running import runner_for
+from lattice_nb.readers.asking import INSTRUCTION, solved_examples
 from lattice_nb.readers.reading import odds_reading, record_of
-from lattice_nb.readers.truth import INSTRUCTION, LocalJudge, solved_examples
+from lattice_nb.readers.truth import LocalJudge
 
 pytestmark = pytest.mark.filterwarnings("ignore:The model")
 OBJECTS, ATTRIBUTES = ["owl", "brown rice", "Mozart", "ducks"], ["can fly", "Gluten-free", "lays eggs"]

@@ -10,7 +10,7 @@ import pytest
 from conftest import SMOL
 
 import lattice_nb as ln
-from lattice_nb.readers.truth import known_statements
+from lattice_nb.readers.asking import known_statements
 
 pytestmark = pytest.mark.filterwarnings("ignore:The model", "ignore:For .* cells the reply")
 TRUTHS = known_statements("test") | {"Water is wet.": True, "A duck can fly.": True, "A lion can hunt.": True}
@@ -122,7 +122,7 @@ def test_a_real_llama_server_agrees_with_transformers(smol, fresh_cache, monkeyp
     from llama import llama_server
 
     from lattice_nb.models.served import weighing_prompt
-    from lattice_nb.readers.truth import INSTRUCTION, solved_examples
+    from lattice_nb.readers.asking import INSTRUCTION, solved_examples
 
     with llama_server(SMOL) as address:
         monkeypatch.setenv("OPENAI_BASE_URL", f"{address}/v1")

@@ -14,7 +14,8 @@ from conftest import DISTILBERT, DISTILGPT2, context_of, run_of
 import lattice_nb as ln
 from lattice_nb.fca.context import little_zoo
 from lattice_nb.models.running import Runner
-from lattice_nb.readers.truth import INSTRUCTION, examples_about
+from lattice_nb.readers.asking import INSTRUCTION
+from lattice_nb.readers.truth import examples_about
 
 pytestmark = pytest.mark.filterwarnings("ignore::lattice_nb.LatticeWarning")
 ZOO, PATTERN = little_zoo(), "A {object} can {attribute}."

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Comparison', 'compare']
 
-# %% ../../nbs/evaluation/06_compare.ipynb #2e2cee49
+# %% ../../nbs/evaluation/06_compare.ipynb #15ff06d3
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -16,7 +16,8 @@ from scipy.stats import rankdata
 
 from .lattices import MOST_COMPARED
 from .paired import resampled, with_intervals
-from ..fca.context import Concept, Context
+from ..fca.concepts import Concept
+from ..fca.context import Context
 from ..fca.enumeration import manageable_support
 from ..files.errors import check_type
 from ..files.matching import matched

@@ -29,7 +29,7 @@ if TYPE_CHECKING:
 # %% auto #0
 __all__ = ['Evaluation', 'evaluate', 'bert_emb']
 
-# %% ../../nbs/evaluation/05_evaluate.ipynb #681e26fe
+# %% ../../nbs/evaluation/05_evaluate.ipynb #bdee767f
 @dataclass(frozen=True, eq=False, repr=False)
 class Evaluation:
     "Scores and crosses beside gold. `evaluation['auc']` is one metric; the rest is computed when asked for."
@@ -87,7 +87,7 @@ class Evaluation:
     def __repr__(self) -> str:
         return self.table().to_string()
 
-
+# %% ../../nbs/evaluation/05_evaluate.ipynb #be0306c7
 def evaluate(run: Run, gold: Context) -> Evaluation:
     "Score `run` on the objects and attributes that it shares with `gold`, except labelled cells."
     check_type("gold", gold, Context)

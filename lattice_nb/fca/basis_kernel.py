@@ -11,7 +11,7 @@ import numpy as np
 from .bits import DONE, STOP, Ints, Words
 from .kernels import TOO_RARE, UNTRIED, add, doubled, extent_stack, has, inside, kernel, lowest, narrow
 
-# %% ../../nbs/fca/11_basis_kernel.ipynb #a1622df3
+# %% ../../nbs/fca/11_basis_kernel.ipynb #04c925fa
 ATTRIBUTE, FIRST, NEXT, RULE = range(4)
 
 
@@ -32,7 +32,7 @@ def _insert(trie: Ints, used: int, premises: Words, rule: int, m: int) -> int:
     trie[node, RULE] = rule
     return used
 
-
+# %% ../../nbs/fca/11_basis_kernel.ipynb #e9a67383
 @kernel
 def _saturate(sets: Words, d: int, j: int, trie: Ints, closures: Words, stack: Ints) -> int:
     "Apply the rules to `sets[d]`. Stop at, and return, any new attribute before j; otherwise return UNTRIED."

@@ -87,7 +87,7 @@ def _intents(columns: Words, n: int, min_support: int, most: int) -> tuple[Words
     keys, sizes = watched(in_close, columns, n, min_support, most, unit="concepts")
     return (keys, sizes) if len(keys) <= most else None
 
-# %% ../../nbs/fca/05_enumeration.ipynb #208bba83
+# %% ../../nbs/fca/05_enumeration.ipynb #d3669d28
 MAX_CONCEPTS, MAX_EDGES, MAX_IMPLICATIONS = 2_000_000, 20_000_000, 200_000
 
 
@@ -111,7 +111,7 @@ def refusal(table: Mask, what: str, limit: int, comfortable: int) -> LimitError:
         f"such as min_support={support} (--min-support {support}), or raise max_{what} (--max-{what})."
     )
 
-
+# %% ../../nbs/fca/05_enumeration.ipynb #47d6b9a8
 def check_support(min_support: int, n_objects: int) -> None:
     "Refuse a minimum support that is not a possible number of objects."
     if not isinstance(min_support, int | np.integer) or not 0 <= min_support <= n_objects:
@@ -134,7 +134,7 @@ def enumerate_concepts(table: Mask, min_support: int = 0, max_concepts: int | No
     ranking = np.argsort(missing, kind="stable")
     return Packed(keys.take(ranking, axis=0), support[ranking], order, dual)
 
-
+# %% ../../nbs/fca/05_enumeration.ipynb #8956beb0
 def cover_edges(table: Mask, packed: Packed, max_edges: int | None = None) -> NDArray[np.int32]:
     "The (lower, upper) pairs of neighbours among the concepts that `enumerate_concepts` found."
     most = MAX_EDGES if max_edges is None else max_edges

@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 
 from .bits import DONE, STOP, Ints, Words
 
-# %% ../../nbs/fca/06_kernels.ipynb #1ca07a24
+# %% ../../nbs/fca/06_kernels.ipynb #aa6ddc74
 Function = TypeVar("Function", bound=Callable[..., Any])
 ONE = np.uint64(1)
 
@@ -33,7 +33,7 @@ def helper(function: Function) -> Function:
     "Compile a small function that makes no array. Without counting references to its arrays, a call costs nothing."
     return cast(Function, numba.njit(_nrt=False, forceinline=True)(function))
 
-
+# %% ../../nbs/fca/06_kernels.ipynb #5a05ed2a
 @helper
 def _ones(word: np.uint64) -> int:
     count = 0
@@ -164,7 +164,7 @@ def in_close(columns: Words, n: int, min_support: int, most: int, signals: Ints)
         count += 1
     return intents[:count], supports[:count]
 
-# %% ../../nbs/fca/06_kernels.ipynb #02d8a243
+# %% ../../nbs/fca/06_kernels.ipynb #da1cc7bb
 @helper
 def _slot(table: NDArray[np.int32], intents: Words, sets: Words, row: int) -> int:
     "Where the set `sets[row]` is in the hash table, or the free place where it would be."
@@ -182,7 +182,7 @@ def _slot(table: NDArray[np.int32], intents: Words, sets: Words, row: int) -> in
         slot = (slot + 1) & (len(table) - 1)
     return int(slot)
 
-
+# %% ../../nbs/fca/06_kernels.ipynb #931b965b
 @helper
 def _deliver(rows: Words, g: int, intents: Words, c: int, landing: Words, kept: Ints) -> None:
     "Count object g for each attribute that it has beyond intent c, and narrow that attribute's landing intent."
@@ -208,7 +208,7 @@ def _is_cover(intents: Words, c: int, landing: Words, kept: Ints, j: int) -> boo
             extra &= extra - ONE
     return True
 
-
+# %% ../../nbs/fca/06_kernels.ipynb #d0b7d27e
 @kernel
 def covers(intents: Words, columns: Words, n: int, most: int, signals: Ints) -> NDArray[np.int32]:
     "The pairs (lower, upper) of neighbouring concepts. It stops once there are more than `most`."

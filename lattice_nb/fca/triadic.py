@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['TriadicConcept', 'TriadicContext']
 
-# %% ../../nbs/fca/12_triadic.ipynb #780603b1
+# %% ../../nbs/fca/12_triadic.ipynb #764a9caf
 from collections.abc import Iterable
 from dataclasses import dataclass
 
@@ -13,11 +13,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 from tqdm import tqdm
 
-from .context import Context, Names, chosen, distinct_names, positions
+from .concepts import Names
+from .context import Context, chosen, distinct_names, positions
 from .enumeration import MAX_CONCEPTS
 from ..files.errors import InputError, LimitError
 
-# %% ../../nbs/fca/12_triadic.ipynb #65a78e5a
+# %% ../../nbs/fca/12_triadic.ipynb #069b3c6c
 @dataclass(frozen=True)
 class TriadicConcept:
     "A maximal box of crosses (Def. 6)."
@@ -26,7 +27,7 @@ class TriadicConcept:
     intent: Names
     modus: Names
 
-
+# %% ../../nbs/fca/12_triadic.ipynb #20eeef03
 class TriadicContext:
     "Which `objects` have which `attributes` under which `conditions` (Def. 5)."
 

@@ -57,13 +57,12 @@ def fetch(source: Source) -> Path:
             "Check the network, or put the file in a folder and set LATTICE_NB_DATA to that folder."
         ) from error
 
-# %% ../../nbs/files/04_downloads.ipynb #5fcaefb1
-#| code-fold: true
+# %% ../../nbs/files/04_downloads.ipynb #f7d07cea
 def _github(repository: str, commit: str, folder: str, checksums: dict[str, str]) -> dict[str, Source]:
     base = f"https://raw.githubusercontent.com/{repository}/{commit}/{folder}"
     return {name: Source(base + name, checksum) for name, checksum in checksums.items()}
 
-
+# %% ../../nbs/files/04_downloads.ipynb #09c2f5aa
 SOURCES = {
     **_github(
         "st143575/BertLattice",

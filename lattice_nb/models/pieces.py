@@ -36,7 +36,7 @@ def _for_text(tokenizer: Any, texts: Sequence[str]) -> Any:
     backend.model = type(backend).from_str(json.dumps(saved)).model
     return tokenizer
 
-# %% ../../nbs/models/02_pieces.ipynb #5d91d9d1
+# %% ../../nbs/models/02_pieces.ipynb #3c063f57
 class Tokens(NamedTuple):
     "A sentence as token ids, and the range of tokens that covers each span of interest."
 
@@ -53,7 +53,7 @@ def start_token(model: LanguageModel) -> list[int]:
             return [token]
     raise InputError(f"{model.name} has no start or end token, so a first word cannot be scored. Try another model.")
 
-
+# %% ../../nbs/models/02_pieces.ipynb #1efe2561
 def tokenise(model: LanguageModel, texts: Sequence[str], spans: Sequence[Sequence[Span]]) -> list[Tokens]:
     "Each of `texts` as the model reads it, with its `spans` of characters turned into spans of tokens."
     tokenizer, first = _for_text(model.tokenizer, texts), start_token(model)

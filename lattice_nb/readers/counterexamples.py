@@ -5,10 +5,11 @@
 # %% auto #0
 __all__ = ['suggest_counterexamples']
 
-# %% ../../nbs/readers/10_counterexamples.ipynb #ac3740f8
+# %% ../../nbs/readers/10_counterexamples.ipynb #c9f9b438
 from ..fca.implications import Implication
+from .asking import INSTRUCTION, Judge
 from .statements import statement
-from .truth import INSTRUCTION, Judge, examples_about, noun_phrase
+from .truth import examples_about, noun_phrase
 
 # %% ../../nbs/readers/10_counterexamples.ipynb #6c67506d
 _RIDDLES = """Yes: is a country, is in Europe. No: has a coast. Answer: Switzerland.

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['slot_words', 'slot_prompts', 'expectations', 'of_kind', 'suggest_names']
 
-# %% ../../nbs/readers/07_vocabulary.ipynb #4951fedb
+# %% ../../nbs/readers/07_vocabulary.ipynb #8749c543
 import re
 import unicodedata
 from collections.abc import Iterable, Sequence
@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
-from ..fca.context import Concept
+from ..fca.concepts import Concept
 from ..files.errors import InputError, some, warn
 from ..models.engine import Engine
 from ..models.loading import LanguageModel
@@ -23,7 +23,7 @@ from ..models.running import Prompt
 from ..models.vectors import unit_rows
 from .patterns import Pattern, parse_pattern
 
-# %% ../../nbs/readers/07_vocabulary.ipynb #204df403
+# %% ../../nbs/readers/07_vocabulary.ipynb #4b45b480
 def _filled(model: LanguageModel, pattern: Pattern, slot: str, pairs: Sequence[tuple[str, str]]) -> list[Tokens]:
     "Sentences for (word in `slot`, other word), with the slot's two spans first."
     texts, spans = zip(*(pattern.fill(*(pair if slot == "object" else pair[::-1])) for pair in pairs))
@@ -37,7 +37,7 @@ def _is_word(text: str) -> bool:
     spelt = text[:1].isalpha() and all(unicodedata.category(character)[0] in "LM" for character in text)
     return spelt and (len(text) > 2 or text[0] >= "\u3400" or (len(text) == 2 and text[0] >= "\u0590"))
 
-
+# %% ../../nbs/readers/07_vocabulary.ipynb #b97e548c
 def slot_words(
     model: LanguageModel, pattern: Pattern, slot: str, allowed: Iterable[str] | None = None
 ) -> tuple[list[str], NDArray[np.int64]]:

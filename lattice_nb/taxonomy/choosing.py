@@ -127,7 +127,7 @@ def _is_new(draft: Draft, others: list[Draft], alike: float) -> bool:
     )
     return not any(repeated)
 
-# %% ../../nbs/taxonomy/01_choosing.ipynb #d1cf7539
+# %% ../../nbs/taxonomy/01_choosing.ipynb #d581c33f
 def _from_tree(chance: Floats, table: Mask, size: int, exceptions: bool, settings: Grouping) -> list[Draft]:
     sources: list[Mask] = []
     drafts: list[Draft] = []
@@ -144,7 +144,7 @@ def _from_tree(chance: Floats, table: Mask, size: int, exceptions: bool, setting
             drafts.append(draft)
     return drafts
 
-
+# %% ../../nbs/taxonomy/01_choosing.ipynb #e2cfb681
 def choose(
     chance: Floats, table: Mask, size: int, exceptions: bool = True, settings: Grouping = Grouping()
 ) -> list[Draft]:

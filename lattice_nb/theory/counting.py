@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Cooccurrence', 'count_pairs', 'distance']
 
-# %% ../../nbs/theory/02_counting.ipynb #ce0389aa
+# %% ../../nbs/theory/02_counting.ipynb #e75f434a
 import os
 import re
 from collections import Counter
@@ -16,7 +16,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from ..fca.context import Context, Names, check_size, distinct_names
+from ..fca.concepts import Names
+from ..fca.context import Context, check_size, distinct_names
 from ..files.errors import InputError, check_choice
 from ..files.writing import PathLike
 from ..scoring.binarising import cut

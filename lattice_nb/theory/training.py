@@ -50,7 +50,7 @@ def tiny_bert(world: World, seed: int = 0, width: int = 64) -> LanguageModel:
         torch.manual_seed(seed)
         return LanguageModel("tiny BERT", "masked", tokenizer, transformers.BertForMaskedLM(config).eval())
 
-# %% ../../nbs/theory/04_training.ipynb #334cf891
+# %% ../../nbs/theory/04_training.ipynb #285c6240
 TERMS = ("object", "attribute", "pattern")
 
 
@@ -70,7 +70,7 @@ def _encoded(model: LanguageModel, world: World, rows: list[list[int]]) -> tuple
             roles[i, start:end] = TERMS.index(slot)
     return ids, roles
 
-
+# %% ../../nbs/theory/04_training.ipynb #b84454a8
 def train(
     world: World,
     steps: int = 500,

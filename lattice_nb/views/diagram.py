@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['HIGHLIGHTS', 'Diagram', 'draw']
 
-# %% ../../nbs/views/03_diagram.ipynb #8404e9bc
+# %% ../../nbs/views/03_diagram.ipynb #235e9e7c
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,7 +14,8 @@ import numpy as np
 from matplotlib.figure import Figure
 from numpy.typing import ArrayLike
 
-from ..fca.context import Concept, Context, positions
+from ..fca.concepts import Concept
+from ..fca.context import Context, positions
 from ..fca.lattice import Lattice, own_labels
 from ..files.errors import InputError, check_choice, counted
 from ..files.writing import PathLike

@@ -6,7 +6,7 @@
 __all__ = ['Data', 'Namer', 'MOST_RANKED', 'MOST_RULES', 'MOST_NEAR_RULES', 'QUEUE', 'drawable', 'context_data', 'thresholds',
            'run_data']
 
-# %% ../../nbs/views/05_explorer.ipynb #f0d8c7bf
+# %% ../../nbs/views/05_explorer.ipynb #dbab2071
 import base64
 import hashlib
 import json
@@ -17,7 +17,8 @@ import numpy as np
 from numpy.typing import NDArray
 from tqdm import tqdm
 
-from ..fca.context import Concept, Context
+from ..fca.concepts import Concept
+from ..fca.context import Context
 from ..fca.enumeration import manageable_support
 from ..fca.lattice import Lattice
 from ..files.errors import counted

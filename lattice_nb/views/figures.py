@@ -22,7 +22,7 @@ from matplotlib.figure import Figure
 from ..files.errors import check_choice, some, warn
 from ..files.writing import PathLike, write_file
 
-# %% ../../nbs/views/02_figures.ipynb #986e3af6
+# %% ../../nbs/views/02_figures.ipynb #738e551b
 BLUE, ORANGE, GREEN, PURPLE, VERMILION = "#0072B2", "#E69F00", "#009E73", "#CC79A7", "#D55E00"
 FONT = "DejaVu Sans"
 
@@ -50,7 +50,7 @@ def plain_text(labels: Iterable[str] = ()) -> Iterator[None]:
         warnings.filterwarnings("ignore", "Glyph .* missing from")  # said once above
         yield
 
-
+# %% ../../nbs/views/02_figures.ipynb #0e2b8703
 @cache
 def _advance(character: str, bold: bool) -> float:
     font = font_manager.get_font(
@@ -72,7 +72,7 @@ def shortened(label: str, most: int = 40) -> str:
     label = "".join(" " if unicodedata.category(character) == "Cc" else character for character in label)
     return label if len(label) <= most else label[: most - 1] + "…"
 
-
+# %% ../../nbs/views/02_figures.ipynb #38ca689e
 def rendered(figure: Figure, kind: str, dpi: float = 130) -> bytes:
     "`figure` as an SVG, PNG or PDF file."
     check_choice("A picture's format", kind, ("svg", "png", "pdf"))

@@ -34,7 +34,7 @@ from .heatmap import heatmap
 from .pages import section
 from .report import comparison_report, lattice_report, run_report
 
-# %% ../../nbs/views/08_outputs.ipynb #47bea54d
+# %% ../../nbs/views/08_outputs.ipynb #0b29b859
 Files = dict[str, str | bytes]
 CHANGES = "What this revision changed"  # the title of the table that is also written as changes.csv
 MOST_EXPORTED = 20_000  # concepts; each is written with its whole extent
@@ -51,7 +51,7 @@ RUN_FILES = (
     *(f"taxonomy.{kind}" for kind in ("csv", "ttl", "svg", "pdf", "tex")),
 )
 
-
+# %% ../../nbs/views/08_outputs.ipynb #f8c49ec3
 def table_csv(table: pd.DataFrame) -> str:
     "`table` as CSV with guarded labels. An index is written if it has a name."
     return csv_text(

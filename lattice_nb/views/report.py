@@ -20,11 +20,32 @@ from ..taxonomy.groups import Taxonomy
 from .explorer import Namer, context_data, drawable, run_data
 from .pages import Section, facts, page, section
 
-# %% ../../nbs/views/07_report.ipynb #3095afaf
+# %% ../../nbs/views/07_report.ipynb #51fce163
 def _size(context: Context) -> str:
     return f"{len(context.objects):,} objects × {len(context.attributes):,} attributes, {context.crosses:,} crosses."
 
 
+def _against_gold(evaluation: Evaluation) -> Section:
+    note = "With 95% intervals over objects. The baselines use no model, and attribute frequency peeks at gold."
+    cells = evaluation.table(["mrr", "hit@1", "f1", "precision", "recall", "auc", "ap"])
+    measures = {name.replace("_", " "): round(value, 3) for name, value in evaluation.lattice_metrics.items()}
+    return section("Against gold", note, cells, facts(measures))
+
+# %% ../../nbs/views/07_report.ipynb #49f341a2
+def _how_made(run: Run) -> Section:
+    made: dict[str, object] = {"table": _size(run.context()), "cut": run.cut}
+    for i, model in enumerate(run.record["models"], 1):
+        made[f"model {i}"] = ", ".join(key if v is True else str(v) for key, v in model.items())
+    unused = () if "log_prob" in run.tensor else ("direction", "method", "per_piece")
+    made |= {name: value for name, value in asdict(run.options).items() if value is not None and name not in unused}
+    recorded = ("reader", "domain", "encoder", "preset", "command", "date")
+    made |= {name: run.record[name] for name in recorded if run.record.get(name)}
+    made |= {"labelled cells": run.labelled.sum()} | run.record.get("versions", {})
+    note = "A cell's confidence is the chance that it is as shown. "
+    note += "A concept's percentage is the overlap to expect with the objects that truly have its attributes."
+    return section("How this run was made", note, facts(made))
+
+# %% ../../nbs/views/07_report.ipynb #f51ceb67
 def run_report(
     run: Run,
     evaluation: Evaluation | None = None,
@@ -33,65 +54,18 @@ def run_report(
     found: Taxonomy | None = None,
 ) -> str:
     "The report on a run."
-    sections = list(extra)
-    if evaluation:
-        note = "With 95% intervals over objects. The baselines use no model, and attribute frequency peeks at gold."
-        measures = facts(
-            {name.replace("_", " "): round(value, 3) for name, value in evaluation.lattice_metrics.items()}
-        )
-        sections.append(
-            section(
-                "Against gold",
-                note,
-                evaluation.table(["mrr", "hit@1", "f1", "precision", "recall", "auc", "ap"]),
-                measures,
-            )
-        )
-    made = {
-        f"model {i + 1}": ", ".join(key if v is True else str(v) for key, v in model.items())
-        for i, model in enumerate(run.record["models"])
-    }
-    unused = () if "log_prob" in run.tensor else ("direction", "method", "per_piece")
-    made |= {name: value for name, value in asdict(run.options).items() if value is not None and name not in unused}
-    made |= {
-        name: run.record[name]
-        for name in ("reader", "domain", "encoder", "preset", "command", "date")
-        if run.record.get(name)
-    }
-    sections += [
-        section(
-            "Patterns",
-            "Signal is the contrast in nats, coverage the probability given to the listed attributes, "
-            "and agreement the correlation with the other patterns.",
-            run.pattern_quality,
-        ),
-        section(
-            "What to label next",
-            "If you would rather fill in whole rows, these help most. Pass them with --labels: "
-            + ", ".join(run.suggest_objects(10))
-            + ".",
-        ),
-        section(
-            "How this run was made",
-            "A cell's confidence is the chance that it is as shown. "
-            "A concept's percentage is the overlap to expect with the objects that truly have its attributes.",
-            facts(
-                {"table": _size(run.context()), "cut": run.cut}
-                | made
-                | {"labelled cells": run.labelled.sum()}
-                | run.record.get("versions", {})
-            ),
-        ),
+    signs = "Signal is the contrast in nats, coverage the probability given to the listed attributes, "
+    signs += "and agreement the correlation with the other patterns."
+    rows = "If you would rather fill in whole rows, these help most. Pass them with --labels: "
+    sections = [
+        *extra,
+        *([_against_gold(evaluation)] if evaluation else []),
+        section("Patterns", signs, run.pattern_quality),
+        section("What to label next", f"{rows}{', '.join(run.suggest_objects(10))}."),
+        _how_made(run),
     ]
-    title = f"Concepts in {', '.join(run.models)}"
-    return page(
-        title,
-        "",
-        sections,
-        data=run_data(run, namer, found),
-        verdict=run.verdict,
-        warnings=run.record.get("warnings"),
-    )
+    title, data = f"Concepts in {', '.join(run.models)}", run_data(run, namer, found)
+    return page(title, "", sections, data=data, verdict=run.verdict, warnings=run.record.get("warnings"))
 
 # %% ../../nbs/views/07_report.ipynb #31956985
 def lattice_report(lattice: Lattice, title: str = "A concept lattice", found: Taxonomy | None = None) -> str:

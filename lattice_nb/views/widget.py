@@ -40,7 +40,7 @@ def checked_corrections(entries: list[Any], rows: int, columns: int) -> list[Any
             )
     return [[int(i), int(j), bool(value)] for i, j, value in entries]
 
-# %% ../../nbs/views/06_widget.ipynb #e0afa970
+# %% ../../nbs/views/06_widget.ipynb #222eccc2
 class Explorer(anywidget.AnyWidget):  # type: ignore[misc]
     "A run or a context to explore and correct."
 
@@ -110,7 +110,7 @@ class Explorer(anywidget.AnyWidget):  # type: ignore[misc]
         moved = self.step != self.data["start"]
         return revised.with_options(threshold=self.data["steps"][self.step]["threshold"]) if moved else revised
 
-
+# %% ../../nbs/views/06_widget.ipynb #f7188f85
 def explore(source: Run | Context, namer: Namer | None = None) -> Explorer:
     "The explorer as a Jupyter widget. For names, pass `namer=lambda concepts: suggest_names(model, concepts)`."
     return Explorer(source, namer)
