@@ -71,7 +71,7 @@ def test_any_causal_architecture_gives_the_plain_numbers(smol, family, settings)
 def test_more_objects_change_no_old_cell_and_cost_only_their_own(smol, fresh_cache, monkeypatch):
     first, runner, asked = ln.ask(smol, OBJECTS, ATTRIBUTES), runner_for(smol), []
     run = runner.run
-    monkeypatch.setattr(runner, "run", lambda quiz, rows: asked.extend(sum(rows, ())) or run(quiz, rows))
+    monkeypatch.setattr(runner, "run", lambda quiz, rows, *more: asked.extend(sum(rows, ())) or run(quiz, rows, *more))
     more = ["killer whale", "bat", "tea", "Boeing 747", "ant", *OBJECTS]
     assert ln.ask(smol, more, ATTRIBUTES).scores.loc[OBJECTS].equals(first.scores) and len(asked) == 5 * 3
     afresh = ln.ask(smol, more, ATTRIBUTES, cache=False, batch_size=2)

@@ -16,7 +16,9 @@ class Handler(BaseHTTPRequestHandler):
         if status == 200:
             self.server.served += texts
         data = [{"index": i, "embedding": [float(text.split()[0]), 1.0]} for i, text in enumerate(texts)]
-        body = json.dumps({"data": data[::-1]} if status == 200 else {"error": {"message": "no"}}).encode()
+        data = data[::-1] if self.server.numbered else [{"embedding": row["embedding"]} for row in data]
+        self.server.sizes.append(len(texts))
+        body = json.dumps({"data": data} if status == 200 else {"error": {"message": "no"}}).encode()
         self.send_response(status)
         self.send_header("Content-Type", "application/json")
         self.send_header("retry-after-ms", "1")
@@ -30,7 +32,7 @@ class Handler(BaseHTTPRequestHandler):
 @pytest.fixture
 def server(fresh_cache, monkeypatch):
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as httpd:
-        httpd.statuses, httpd.served = [], []
+        httpd.statuses, httpd.served, httpd.sizes, httpd.numbered = [], [], [], True
         monkeypatch.setenv("OPENAI_BASE_URL", f"http://127.0.0.1:{httpd.server_port}/v1")
         monkeypatch.delenv("OPENAI_API_KEY", raising=False)
         threading.Thread(target=httpd.serve_forever, daemon=True).start()
@@ -52,3 +54,9 @@ def test_a_failure_midway_keeps_what_was_finished(server):
     assert len(server.served) == 2048
     assert ln.load_encoder("openai:m").embed(texts)[:, 0].tolist() == list(range(5000))
     assert sorted(server.served) == sorted(texts)
+
+
+def test_a_server_with_small_batches_and_no_index(server):
+    server.numbered = False
+    vectors = ln.load_encoder("openai:m", batch_size=8).embed([str(i) for i in range(20)])
+    assert vectors[:, 0].tolist() == list(range(20)) and server.sizes == [8, 8, 4]

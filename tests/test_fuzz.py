@@ -16,6 +16,7 @@ import lattice_nb as ln
 from lattice_nb.fca.context import little_zoo
 from lattice_nb.files.lists import read_list
 from lattice_nb.runs.label_tables import read_corrections
+from lattice_nb.taxonomy.naming import name_entries
 
 SCRAPS = [
     b",",
@@ -60,6 +61,7 @@ def texts(*samples):
     return lambda folder: [sample.encode() for sample in samples]
 
 
+GROUPS = ln.taxonomy(little_zoo())
 SAMPLE = Path(__file__).parent / "fixtures/run-v1-sample.npz"
 
 
@@ -109,6 +111,11 @@ PARSERS = {
         ".csv",
         lambda path: read_corrections(path, ["g", "h"], ["a"]),
         texts("object,attribute,value\ng,a,yes\nh,a,\n"),
+    ),
+    "names": (
+        ".csv",
+        lambda path: name_entries(path, GROUPS),
+        texts("group,name\nfly,birds\n", "group,name,named by\nswim,fish,user\n"),
     ),
     "list": (".txt", read_list, texts('object\nduck\n"a, b"\n', "# T\n- a\n- b\n", "1. a\n2. b", "a")),
     "lexicon": (

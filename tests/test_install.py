@@ -42,3 +42,36 @@ def test_a_clean_install_runs_the_demo(kind, tmp_path):
         assert 'pip install ".[embeddings]"' in message
     finally:
         shutil.rmtree(tmp_path / "env")
+
+
+def test_make_sets_up_again_in_a_folder_that_has_moved(tmp_path):
+    (first := tmp_path / "my work").mkdir()
+    for name in "Makefile", "settings.ini", "setup.py", "constraints.txt":
+        shutil.copy(ROOT / name, first)
+    python = tmp_path / "python"  # makes an environment whose programs do nothing
+    links = f"for p in python pip lattice-nb; do ln -s {shutil.which('true')} $3/bin/$p; done"
+    python.write_text(f"#!/bin/sh\nmkdir -p $3/bin; {links}\n")
+    python.chmod(0o755)
+
+    def sets_up(folder):
+        return "pip install" in run("make", "demo", f"PYTHON={python}", cwd=folder)
+
+    assert sets_up(first) and not sets_up(first)
+    assert sets_up(first.rename(tmp_path / "moved"))
+
+
+@pytest.mark.slow
+def test_a_long_tables_report_fits_in_two_gigabytes(tmp_path):
+    script = """
+import numpy as np, lattice_nb as ln
+cells = np.random.default_rng(0).random((300_000, 12)) < 0.4
+ln.Context(map("g{}".format, range(300_000)), list("abcdefghijkl"), cells).write("t.csv")
+from lattice_nb.cli import main
+try:
+    main(["lattice", "t.csv", "--out", "out"])
+finally:
+    print(next(line for line in open("/proc/self/status") if "VmHWM" in line))
+"""
+    peak = int(run(sys.executable, "-c", script, cwd=tmp_path).split("VmHWM:")[1].split()[0])
+    print(f"{peak / 1e6:.2f} GB")
+    assert peak < 2e6 and (tmp_path / "out/report.html").exists()

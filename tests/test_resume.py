@@ -23,11 +23,11 @@ from lattice_nb.models.running import runner_for
 model = ln.load_model({DISTILBERT!r})
 runner, calls = runner_for(model), []
 run = runner.run
-def counted(method, batch):
+def counted(*arguments):
     calls.append(1)
     if len(calls) == int(sys.argv[1]):
         os.kill(os.getpid(), signal.SIGKILL)
-    return run(method, batch)
+    return run(*arguments)
 runner.run = counted
 ln.probe(model, {PATTERN!r}, {ANIMALS[:40]!r}, {VERBS!r}, batch_size=4)
 """
@@ -38,7 +38,7 @@ def probe(distilbert, fresh_cache, monkeypatch):
     """Gives a run's tensor and the number of prompts that went through the model."""
     runner, prompts = runner_for(distilbert), []
     run = runner.run
-    monkeypatch.setattr(runner, "run", lambda method, batch: prompts.extend(batch) or run(method, batch))
+    monkeypatch.setattr(runner, "run", lambda method, batch, *more: prompts.extend(batch) or run(method, batch, *more))
 
     def call(objects=ANIMALS[:40], **options):
         prompts.clear()
@@ -115,3 +115,58 @@ def test_a_cluster_that_loses_a_worker_gives_the_same_result(probe, monkeypatch)
         scores, local_cost = probe(client=client, batch_size=1)
         assert min(before) not in client.run(os.getpid).values()
     assert local_cost == 0 and np.allclose(scores, expected, atol=1e-3)
+
+
+BARE_SCHEDULER = """
+import asyncio, sys
+from distributed import Scheduler
+sys.modules["lattice_nb"] = None
+async def serve():
+    async with Scheduler(host="127.0.0.1", port=0, dashboard_address="127.0.0.1:0") as scheduler:
+        print(scheduler.address, flush=True)
+        await scheduler.finished()
+asyncio.run(serve())
+"""
+
+
+def test_a_scheduler_needs_no_package_and_a_worker_gets_its_cores_and_device(monkeypatch):
+    import torch
+    from dask.system import CPU_COUNT
+    from distributed import Client, Worker
+
+    from lattice_nb.models import cluster
+
+    model, devices = ln.load_model(DISTILBERT, "cpu"), []
+    monkeypatch.setattr(cluster, "load_model", lambda name, device, *_: devices.append(device) or model)
+    monkeypatch.setattr(torch, "set_num_threads", devices.append)
+    cluster._worker_runner.cache_clear()
+    with subprocess.Popen([sys.executable, "-c", BARE_SCHEDULER], stdout=subprocess.PIPE, text=True) as scheduler:
+        try:
+            with Client(scheduler.stdout.readline().strip()) as client:
+
+                async def start():
+                    return await Worker(client.scheduler.address, nthreads=1, host="127.0.0.1", memory_limit=0)
+
+                worker = client.sync(start)
+                remote = ln.probe(model, PATTERN, ANIMALS[:3], VERBS, client=client, cache=False)
+                client.sync(worker.close)
+        finally:
+            scheduler.kill()
+    assert np.allclose(remote.scores, ln.probe(model, PATTERN, ANIMALS[:3], VERBS, cache=False).scores, atol=1e-3)
+    assert set(devices) == {CPU_COUNT, "cpu"}
+
+
+def test_running_out_of_memory_names_the_remedy(distilbert, monkeypatch):
+    import torch
+
+    monkeypatch.setattr(runner_for(distilbert), "run", lambda *_: torch.empty(2**60, dtype=torch.uint8))
+    with pytest.raises(ln.InputError, match="Memory ran out.*--batch-size"):
+        ln.probe(distilbert, PATTERN, ANIMALS[:3], VERBS, cache=False)
+
+
+def test_two_writers_take_turns(tmp_path):
+    script = "import sys; from lattice_nb.files.folders import write_folder\n"
+    script += "for i in range(40): write_folder(sys.argv[1], dict.fromkeys('abc', f'{sys.argv[2]} {i}' * 9999))"
+    writers = [subprocess.Popen([sys.executable, "-c", script, tmp_path, name]) for name in "xy"]
+    assert [writer.wait() for writer in writers] == [0, 0] and not list(tmp_path.glob(".*partial"))
+    assert len({(tmp_path / name).read_text() for name in "abc"}) == 1

@@ -153,7 +153,7 @@ def test_mistakes_are_named(distilbert, tmp_path):
 def test_single_tokens_take_one_pass_for_each_batch_of_each_pattern(distilbert, monkeypatch):
     runner, batches = runner_for(distilbert), []
     run = runner.run
-    monkeypatch.setattr(runner, "run", lambda method, batch: batches.append(batch) or run(method, batch))
+    monkeypatch.setattr(runner, "run", lambda method, batch, *more: batches.append(batch) or run(method, batch, *more))
     animals = ["duck", "lion", "shark", "eagle", "dog", "cat", "horse"]
     patterns = ["The {object} can {attribute}.", "Every {object} likes to {attribute}."]
     ln.probe(distilbert, patterns, animals, ["fly", "swim", "hunt"], preset="paper", batch_size=3, cache=False)

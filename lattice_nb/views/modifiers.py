@@ -122,7 +122,7 @@ def _sections(results: Sequence[ModifierResults], picture: bytes) -> Iterator[Se
         if len(result.longer):
             yield section(f"{name}: longer phrases", "Intersectivity by the sequence of types.", result.longer)
 
-# %% ../../nbs/views/09_modifiers.ipynb #89a6c83c
+# %% ../../nbs/views/09_modifiers.ipynb #b7583338
 def summary_of(results: Sequence[ModifierResults]) -> dict[str, Any]:
     "The content of modifiers.json."
     return results[0].summary() | ({"models": [result.summary() for result in results]} if results[1:] else {})
@@ -142,6 +142,6 @@ def write_modifiers(
         "report.html": page(title, summary, list(_sections(results, picture))),
         "modifiers.png": picture,
         "modifiers.json": json.dumps(summary_of(results), indent=1),
-        "phrases.csv": table_csv(phrases.round(4).astype(object).fillna("")),
+        "phrases.csv": table_csv(phrases.round(4)),
     }
     return write_folder(folder, files, models)

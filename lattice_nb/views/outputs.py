@@ -51,15 +51,12 @@ RUN_FILES = (
     *(f"taxonomy.{kind}" for kind in ("csv", "ttl", "svg", "pdf", "tex")),
 )
 
-# %% ../../nbs/views/08_outputs.ipynb #f8c49ec3
+# %% ../../nbs/views/08_outputs.ipynb #d8a8616d
 def table_csv(table: pd.DataFrame) -> str:
-    "`table` as CSV with guarded labels. An index is written if it has a name."
-    return csv_text(
-        [
-            [table.index.name] * bool(table.index.name) + list(table.columns),
-            *table.itertuples(bool(table.index.name), None),
-        ]
-    )
+    "`table` as CSV with guarded labels. A missing value is blank, and an index is written if it has a name."
+    named = bool(table.index.name)
+    rows = (["" if cell is pd.NA or cell != cell else cell for cell in row] for row in table.itertuples(named, None))
+    return csv_text([[table.index.name] * named + list(table.columns), *rows])
 
 
 def _context_files(context: Context) -> Files:

@@ -78,7 +78,7 @@ def sweep_figure(sweep: Sweep) -> Figure:
         figure.legend(*axes.get_legend_handles_labels(), loc="outside lower center", ncols=2, frameon=False, fontsize=9)
     return figure
 
-# %% ../../nbs/views/11_sweeps.ipynb #2a05a198
+# %% ../../nbs/views/11_sweeps.ipynb #db68fb75
 def _bracketed(table: pd.DataFrame, metric: str, sign: str = "") -> list[str]:
     values = table[[metric, f"{metric}_low", f"{metric}_high"]].to_numpy(float)
     return ["" if np.isnan(x) else f"{x:{sign}.3f} [{low:.2f}, {high:.2f}]" for x, low, high in values]
@@ -87,7 +87,7 @@ def _bracketed(table: pd.DataFrame, metric: str, sign: str = "") -> list[str]:
 def readable(sweep: Sweep) -> pd.DataFrame:
     "The results and the baselines as text."
     table = pd.concat([_shown(sweep)[0], sweep.baselines.rename_axis("model").reset_index()], ignore_index=True)
-    names = table[SETTING].astype(object).fillna("").astype(str)
+    names = table[SETTING].astype("string").fillna("").astype(str)
     columns = {title: _bracketed(table, metric) for metric, title in METRICS.items()}
     changes = np.where(table.reference.eq(True), "reference", _bracketed(table, "auc_diff", "+"))
     return names.loc[:, names.ne("").any()].assign(**columns, **{"AUC, less the reference": changes})
@@ -101,7 +101,7 @@ def sweep_tex(sweep: Sweep) -> str:
     lines = [r"\toprule", head, r"\midrule", *body[:split], r"\midrule", *body[split:], r"\bottomrule"]
     return "\n".join([r"\begin{tabular}{" + "l" * table.shape[1] + "}", *lines, "\\end{tabular}\n"])
 
-# %% ../../nbs/views/11_sweeps.ipynb #54aae1b1
+# %% ../../nbs/views/11_sweeps.ipynb #2abf3dff
 def write_sweep(sweep: Sweep, folder: PathLike) -> Path:
     "The work of `Sweep.write`."
     figure, failed = sweep_figure(sweep), sweep.table.dropna(subset="error")
@@ -115,7 +115,7 @@ def write_sweep(sweep: Sweep, folder: PathLike) -> Path:
     warnings = [f"{row.model} {row.revision} failed with {row.reader}: {row.error}" for row in failed.itertuples()]
     files: Files = {"sweep.png": picture, "sweep.pdf": rendered(figure, "pdf"), "sweep.tex": sweep_tex(sweep)}
     for name, table in ("sweep", sweep.table), ("differences", sweep.differences):
-        files[f"{name}.csv"] = table_csv(table.round(6).astype(object).fillna(""))
+        files[f"{name}.csv"] = table_csv(table.round(6))
     files["report.html"] = page("A sweep", summary, sections, warnings=warnings)
     models = sweep.table[["model", "commit", "precision"]].dropna(subset="commit").drop_duplicates().to_numpy()
     return write_folder(folder, files, [dict(zip(("name", "revision", "precision"), model)) for model in models])
