@@ -134,3 +134,15 @@ def test_a_comparisons_counts_are_those_of_its_picture():
         diagram = comparison.first.lattice().draw(against=comparison.second)
         assert sum(box.differs for box in diagram.boxes) == comparison.summary["concepts, only first"]
     assert "first: by hand (test)" in str(comparison)
+
+
+def test_a_contrast_is_compared_with_a_choice_on_its_raw_probabilities(distilbert):
+    data = ln.load_dataset("regions")
+    gold = data.gold.select(data.gold.objects[::6])
+    words, pattern = (gold.objects, gold.attributes), "The official language of {object} is {attribute}."
+    last, early = (ln.probe(distilbert, pattern, *words, layer=layer) for layer in (6, 1))
+    assert (last.evidence.regime, early.evidence.regime) == ("choice", "contrast")
+    raw = ln.probe(distilbert, pattern, *words, layer=1, direction="attribute", calibrate=False)
+    assert ln.compare(last, early).second == raw.context()
+    table = ln.sweep(gold, distilbert, patterns=pattern, layers=[1, 6]).table
+    assert table.error.isna().all() and table.f1[0] == pytest.approx(ln.evaluate(raw, gold)["f1"])
