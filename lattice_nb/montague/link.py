@@ -14,7 +14,7 @@ import pandas as pd
 from ..fca.context import Context
 from .denotations import jaccard_distance
 
-# %% ../../nbs/montague/06_link.ipynb #704109cb
+# %% ../../nbs/montague/06_link.ipynb #f3ede918
 def set_relations(context: Context, triples: Iterable[tuple[str, str, str]]) -> pd.DataFrame:
     "For each (adjective, noun, phrase) among the attributes, how the phrase's objects lie among the words'."
     rows = {}
@@ -27,8 +27,8 @@ def set_relations(context: Context, triples: Iterable[tuple[str, str, str]]) -> 
             "objects": len(p),
             "inside the noun": len(p & n) / len(p) if p else np.nan,
             "inside the adjective": len(p & a) / len(p) if p else np.nan,
-            "overlap with the meet": 1 - jaccard_distance(p, meet),
-            "overlap with the noun": 1 - jaccard_distance(p, n),
-            "is the meet": p == meet,
+            "overlap with the meet": 1 - jaccard_distance(p, meet) if p else np.nan,
+            "overlap with the noun": 1 - jaccard_distance(p, n) if p else np.nan,
+            "is the meet": bool(p) and p == meet,
         }
     return pd.DataFrame(rows.values(), list(rows))

@@ -56,7 +56,7 @@ def _nearest_outsiders(group: Group, context: Context, n: int) -> tuple[str, ...
     order = abs(table - table[rows].mean(axis=0)).sum(axis=1).argsort(kind="stable")
     return tuple(context.objects[i] for i in order[~np.isin(order, rows)][: 3 * n])
 
-# %% ../../nbs/taxonomy/03_naming.ipynb #a2f70f2d
+# %% ../../nbs/taxonomy/03_naming.ipynb #d2c89c56
 def suggested_nouns(
     judge: Judge, exam: Exam, groups: Taxonomy, domain: str, settings: Vetting = Vetting()
 ) -> list[Naming]:
@@ -70,14 +70,18 @@ def suggested_nouns(
         noun_phrase, judge.complete("Each line lists some things. What are they?", _NOUNS, lines) if lines else []
     )
     proposed = [(group, noun) for group, noun in zip(candidates, nouns) if noun and folded(noun) != folded(domain)]
-    rows = [
-        [statement(name, f"is one of the {noun}") for name in _spread(names, settings.asked)]
-        for group, noun in proposed
+    asked = [
+        _spread(names, settings.asked)
+        for group, _ in proposed
         for names in (group.objects, _nearest_outsiders(group, groups.context, settings.asked))
     ]
+    rows = [
+        [statement(name, f"is one of the {proposed[i // 2][1]}") for name in names] for i, names in enumerate(asked)
+    ]
     fits = judge.weigh(INSTRUCTION, examples_about(domain), rows, lambda *_: None) > exam.centre
+    shares = [np.mean([*dict(zip(names, row)).values()]) for names, row in zip(asked, fits)]  # a repeat counts once
     best: dict[str, tuple[float, Group]] = {}
-    for (group, noun), (inside, outside) in zip(proposed, fits.reshape(-1, 2, settings.asked).mean(axis=2)):
+    for (group, noun), (inside, outside) in zip(proposed, np.reshape(shares, (-1, 2))):
         if inside >= settings.members and outside <= settings.outsiders and inside - outside > best.get(noun, [0])[0]:
             best[noun] = inside - outside, group
     return [{"name": noun, "objects": list(group.objects), "by": "model"} for noun, (_, group) in best.items()]
