@@ -29,6 +29,7 @@ website:
       - section: "Measurements"
         contents:
           - paper/07_asking.ipynb
+          - paper/07a_judges.ipynb
           - paper/08_reliability.ipynb
           - paper/10_groups.ipynb
           - paper/11_correcting.ipynb

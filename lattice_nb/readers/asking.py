@@ -42,7 +42,7 @@ class Judge(Protocol):
     def complete(self, instruction: str, examples: str, lines: Sequence[str]) -> list[str]:
         "The few words that end each line."
 
-# %% ../../nbs/readers/08a_asking.ipynb #0f686409
+# %% ../../nbs/readers/08a_asking.ipynb #16f52f60
 @dataclass(frozen=True)
 class Asking:
     "The constants of the true-or-false reader."
@@ -54,6 +54,7 @@ class Asking:
     least_skill: float = 0.5  # below this, a model fails statements that any adult would pass
     least_spread: float = 0.28  # of a table's answers, against the test's: between nonsense and the faintest real table
     hesitant: float = 0.35  # an answer this near the centre, in the same unit; most must be firmer
+    most_true: float = 0.95  # a table fuller than this has no groups, and is likelier to come from a yes-man
     good_skill: float = 0.8  # from here on, the chat template is not worth trying
     chat_gain: float = 0.05  # and it must gain more than chance would
 

@@ -153,7 +153,7 @@ def read_truth(
             )
     return log_odds
 
-# %% ../../nbs/readers/09_truth.ipynb #ca5ecc8f
+# %% ../../nbs/readers/09_truth.ipynb #06f78817
 def _unknown(log_odds: Floats, exam: Exam, settings: Asking) -> list[str]:
     "Signs that a capable model does not know these words."
     answers = (log_odds[~np.isnan(log_odds)] - exam.centre) / exam.spread
@@ -161,6 +161,8 @@ def _unknown(log_odds: Floats, exam: Exam, settings: Asking) -> list[str]:
         return []
     if (hesitant := np.mean(abs(answers) < settings.hesitant)) > 0.5:
         return [f"The model does not seem to know these things: it hesitates over {hesitant:.0%} of the statements."]
+    if (agreed := np.mean(answers > 0)) > settings.most_true:
+        return [f"The model says True to nearly everything: {agreed:.0%} of the statements."]
     return ["The model does not seem to know these words: it answers nearly alike for all."] * bool(
         answers.std() < settings.least_spread
     )

@@ -40,7 +40,7 @@ def _shown(sweep: Sweep) -> tuple[pd.DataFrame, str]:
     rest = [c for c in ("model", "revision", "reader") if c != across]
     return table.assign(line=[", ".join(filter(None, row)) for row in table[rest].to_numpy()]), across
 
-# %% ../../nbs/views/11_sweeps.ipynb #6d3de6c2
+# %% ../../nbs/views/11_sweeps.ipynb #fde4ce9c
 def _panel(axes: Axes, table: pd.DataFrame, across: str, metric: str) -> None:
     places, lines = list(dict.fromkeys(table[across])), table.groupby("line", sort=False)
     styles = zip(cycle([BLUE, VERMILION, GREEN, ORANGE, PURPLE]), cycle("os^DvP"))
@@ -57,7 +57,7 @@ def _panel(axes: Axes, table: pd.DataFrame, across: str, metric: str) -> None:
     if across == "layer":
         axes.xaxis.set_major_locator(MaxNLocator(integer=True))
     else:
-        axes.set_xticks(range(len(places)), places, rotation=20, ha="right")
+        axes.set_xticks(range(len(places)), places, rotation=30, ha="right")
         axes.set_xlim(-0.5, max(len(places), 1) - 0.5)
 
 # %% ../../nbs/views/11_sweeps.ipynb #a05fd884
