@@ -128,6 +128,8 @@ def test_the_audit_measures_the_table_as_it_was():
     audited = run.with_labels(answers)
     assert len(cells) == 30 and not audited.audit_cells() and run.verdict.accuracy is None
     assert audited.verdict.accuracy == pytest.approx((0.6, 0.423, 0.754), abs=1e-3)  # Wilson's, by hand
+    further = audited.with_labels(pd.DataFrame(1.0, *names).where(~audited.labelled).iloc[:5])
+    assert further.verdict.accuracy == audited.verdict.accuracy, "other answers do not move the audit"
     assert (run.verdict.level, audited.verdict.level) == ("usable", "rough")
     answers.loc[cells[0]] = np.nan
     assert run.with_labels(answers).verdict.accuracy is None, "a part of the audit may be just its mistakes"

@@ -146,3 +146,16 @@ def test_taxonomy_is_the_function_whatever_was_imported_first():
     run_python(
         "from lattice_nb.taxonomy.groups import taxonomy; import lattice_nb as ln; assert ln.taxonomy is taxonomy"
     )
+
+
+def test_a_name_stays_with_its_attribute_when_corrections_move_the_members(cli):
+    winds = dict.fromkeys(["flute", "clarinet", "saxophone", "trumpet"], ["has a reed"])
+    table = ln.Context.from_dict(winds | dict.fromkeys(["violin", "cello"], ["has strings"]))
+    cells = table.to_pandas().assign(**{"is blown": lambda t: t["has a reed"]})
+    run_of(ln.Context.from_pandas(cells), sure=8).save("run.npz")
+    Path("names.csv").write_text("group,name\nhas a reed,Reeds\n")
+    Path("c.csv").write_text("object,attribute,value\nflute,has a reed,no\ntrumpet,has a reed,no\n")
+    printed = cli("revise", "run.npz", "--names", "names.csv", "--corrections", "c.csv", "--out", "a").out
+    [reeds] = [group for group in ln.taxonomy(ln.load_run("a")) if group.name == "Reeds"]
+    assert set(reeds.objects) == {"clarinet", "saxophone"} and "'Reeds' lost 'flute', 'trumpet'" in printed
+    assert "Probably wrong" in Path("a/taxonomy.ttl").read_text()

@@ -54,7 +54,7 @@ def judge_named(name: str | None, **loading: Any) -> Any:
 
     return load_judge(name, **loading)
 
-# %% ../../nbs/cli/04_ask.ipynb #3af6b5e6
+# %% ../../nbs/cli/04_ask.ipynb #e3ca3796
 def ask(
     out: Annotated[Path | None, option("The output folder.", "DIR")] = None,
     dataset: Dataset = None,
@@ -119,10 +119,11 @@ def ask(
     judge = judge_named(
         model, device=device, precision=precision, revision=revision, trust_remote_code=trust_remote_code
     )
+    tell("Testing the model on statements whose truth is known, and then reading your table.")
     with cluster(scheduler) as client:
         options: dict[str, Any] = {"patterns": sentences, "domain": domain, "labels": given, "threshold": threshold}
         run = ln.ask(judge, *words[:2], layer=layer, cache=cache, batch_size=batch_size, client=client, **options)
     suggest &= run.verdict.level != "unknown"
     if suggest:
-        tell("Naming the groups.")
+        tell("Naming the groups, which costs as much as a few hundred cells. --no-suggest skips it.")
     finish(ln.name_groups(run, model=judge if suggest else None, size=groups, cache=cache), out, words.gold)

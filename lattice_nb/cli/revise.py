@@ -27,7 +27,7 @@ from lattice_nb.cli.shared import (
 )
 from ..files.errors import InputError, counted
 
-# %% ../../nbs/cli/05_revise.ipynb #97e0a627
+# %% ../../nbs/cli/05_revise.ipynb #e3733496
 def revise(
     run: Annotated[Path, typer.Argument(help="A saved run, or its output folder.", metavar="RUN")],
     out: Out,
@@ -44,6 +44,7 @@ def revise(
 ) -> None:
     "Correct a saved run, name its groups, or add words to it."
     from lattice_nb.runs.revising import changes
+    from lattice_nb.taxonomy.naming import regrouped
     from lattice_nb.views.outputs import CHANGES
 
     lists = Listed(objects, objects_column, objects_sheet), Listed(attributes, attributes_column, attributes_sheet)
@@ -51,10 +52,12 @@ def revise(
     if not (cache or objects or attributes):
         raise InputError("--no-cache has no effect without new objects or attributes. Leave it out.")
     check_out(out, scored=False)
-    after = ln.revise(ln.name_groups(before, names), corrections, more_objects, more_attributes, cache=cache)
+    after = ln.revise(named := ln.name_groups(before, names), corrections, more_objects, more_attributes, cache=cache)
     changed, added = changes(before, after), after.cut.crosses.size - before.cut.crosses.size
     yours = int((changed.why == "your answer").sum())
     print(f"{counted(len(changed), 'cell')} changed: {yours:,} by your answers, and {len(changed) - yours:,} more.")
     print(f"{counted(added, 'new cell')}; {counted(int(after.labelled.sum()), 'answer')} in all.")
     print(changed.head(15).to_string(index=False) + "\n" if len(changed) else "")
-    finish(ln.name_groups(after, size=groups), out, None, tables={CHANGES: changed})
+    after = ln.name_groups(after, size=groups)
+    print(*(f"{sentence}\n" for sentence in regrouped(named, after)), sep="", end="")
+    finish(after, out, None, tables={CHANGES: changed})

@@ -107,7 +107,7 @@ def _from_rows(rows: list[Any], attributes: Iterable[str] | None) -> tuple[Names
     cells[owners, positions(every, columns, "attribute")] = _crosses(values, (1, len(every)))[0]
     return columns, cells
 
-# %% ../../nbs/fca/01_context.ipynb #5aa459bb
+# %% ../../nbs/fca/01_context.ipynb #33033f61
 class Context:
     "An immutable table of which `objects` have which `attributes` (Def. 2)."
 
@@ -240,9 +240,9 @@ class Context:
         scale: bool = False,
     ) -> Context:
         "Read a table or an FCA tool's file. The options settle one that has two readings; `scale` takes any values."
-        from lattice_nb.fca.formats import read_table
+        from lattice_nb.fca.formats import read_context
 
-        return read_table(path, layout, header, sheet, scale).context
+        return read_context(path, layout, header, sheet, scale)
 
     def write(self, path: PathLike) -> Path:
         "Write the format that the suffix of `path` names: .cxt, .csv, .tsv, .xlsx or .json."

@@ -36,14 +36,14 @@ def _has_onednn(dtype: torch.dtype) -> bool:
     native = dtype == torch.float32 or (dtype == torch.bfloat16 and torch.cpu._is_avx512_bf16_supported())
     return native and torch.backends.mkldnn.is_available()  # type: ignore[no-untyped-call]
 
-# %% ../../nbs/models/03_shortcuts.ipynb #1f1fade4
+# %% ../../nbs/models/03_shortcuts.ipynb #f8462c55
 def product(x: Tensor, weight: Tensor, bias: Tensor | None) -> Tensor:
     "`x @ weight.T + bias`, by the quickest route."
     if weight.device.type != "cpu" or (weight.dtype == torch.float32 and not _has_onednn(weight.dtype)):
         return nn.functional.linear(x, weight, bias)
     if not _has_onednn(weight.dtype):
         wide, step = x.float(), max(1, WIDENED // weight.shape[1])
-        parts = torch.cat([product(wide, part.float(), None) for part in weight.split(step)], dim=-1)
+        parts = torch.cat([product(wide, part.float(), None) for part in torch.split(weight, step)], dim=-1)
         return (parts if bias is None else parts + bias.float()).to(x.dtype)
     rows = x.reshape(-1, x.shape[-1])
     # oneDNN keeps a compiled kernel for each shape that it meets, so rounding up the rows saves memory.

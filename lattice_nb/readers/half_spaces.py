@@ -16,13 +16,14 @@ from sklearn.linear_model import LogisticRegression, Ridge
 
 from .reading import Floats, Reading, odds_reading, record_of
 
-# %% ../../nbs/readers/11_half_spaces.ipynb #880d5596
+# %% ../../nbs/readers/11_half_spaces.ipynb #08891000
 @dataclass(frozen=True)
 class Fitting:
     "The constants of the half-space reader."
 
     penalties: tuple[float, ...] = (0.03, 0.1, 0.3, 1, 3, 10, 100)  # for states of length 1: from all but none to total
     shuffles: int = 19  # so that beating them all has a chance of one in twenty
+    margin: float = 0.02  # of skill, by which the labels must beat them too, or that one would pass for a finding
     prior: float = 3.0  # the variance allowed to the logistic curve, which a handful of labels could make a step
 
 
@@ -62,23 +63,23 @@ def choose(layers: Sequence[Floats], labels: Floats, settings: Fitting = Fitting
     real, *control = skill.max(axis=(0, 1)).tolist()
     return Choice(int(place), settings.penalties[penalty], real, control)
 
-# %% ../../nbs/readers/11_half_spaces.ipynb #a5f24d2b
+# %% ../../nbs/readers/11_half_spaces.ipynb #ebb8fc92
 def _curve(guesses: Floats, labels: Floats, settings: Fitting) -> tuple[float, float]:
     fit = LogisticRegression(C=settings.prior).fit(guesses.reshape(-1, 1) - 0.5, labels.ravel())
     slope = max(float(fit.coef_[0, 0]), 0.1)  # never 0, so that the cells keep their order
     return float(fit.intercept_[0]) - slope / 2, slope
 
 
-def _remarks(choice: Choice, layer: int | None) -> dict[str, list[str]]:
+def _remarks(choice: Choice, layer: int | None, margin: float) -> dict[str, list[str]]:
     where = "its output" if layer is None else f"layer {layer}"
     note = (
         f"Read from {where}, the half-spaces remove {max(choice.skill, 0):.0%} of the error on labelled objects "
         f"that are left out; with shuffled labels, at most {max(*choice.control, 0):.0%}."
     )
-    doubt = "The half-spaces do no better than with shuffled labels. Label more objects, or try another model."
-    return {"notes": [note], "doubts": [doubt] * (choice.skill <= max(choice.control))}
+    doubt = "The half-spaces do hardly better than with shuffled labels. Label more objects, or try another model."
+    return {"notes": [note], "doubts": [doubt] * (choice.skill <= max(choice.control) + margin)}
 
-# %% ../../nbs/readers/11_half_spaces.ipynb #da9716ed
+# %% ../../nbs/readers/11_half_spaces.ipynb #c0dd6486
 def read_half_spaces(
     states: NDArray[np.floating],  # [layer, object, width]
     layers: Sequence[int | None],
@@ -96,7 +97,7 @@ def read_half_spaces(
     [guesses[known]] = left_out(points[known], y, [choice.penalty])
     (offset, slope), layer = _curve(guesses[known], y, settings), layers[choice.place]
     described = model | ({} if layer is None else {"layer": layer})
-    record = record_of("half-spaces", [described], fit=choice._asdict(), **_remarks(choice, layer))
+    record = record_of("half-spaces", [described], fit=choice._asdict(), **_remarks(choice, layer, settings.margin))
     reading = odds_reading(offset + slope * guesses, words[0], words[1], record)
     geometry = {
         "embedding": (("object", "feature"), points.astype(np.float32)),

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['calibrate', 'Belief', 'believe', 'learn_and_cut', 'assess', 'Results', 'conclude']
 
-# %% ../../nbs/runs/03_stages.ipynb #63dbbbe0
+# %% ../../nbs/runs/03_stages.ipynb #5d111f5d
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -20,7 +20,7 @@ from ..scoring.binarising import Cut, Floats, cut, pooled
 from ..scoring.calibration import Evidence, automatic_cut, automatic_rule, weigh, weigh_odds
 from ..scoring.confidence import honest_odds, ignorance, tempered
 from ..scoring.labels import learn, learnt_level, object_features
-from ..scoring.verdict import Verdict, audit_cells, judge
+from ..scoring.verdict import Audit, Verdict, audit_cells, judge
 
 # %% ../../nbs/runs/03_stages.ipynb #631bc54f
 def calibrate(reading: Reading, options: Options) -> Evidence:
@@ -85,14 +85,15 @@ def learn_and_cut(belief: Belief, labels: Floats, options: Options) -> tuple[Flo
     strength = np.where(belief.silent, 0, made.strength)  # no answer makes no cross
     return scores, chance, replace(made, strength=np.where(known, 1.01 * labels, strength))
 
-# %% ../../nbs/runs/03_stages.ipynb #ba3e4813
-def _audit(belief: Belief, labels: Floats, options: Options, names: Sequence[Sequence[str]]) -> tuple[int, int] | None:
+# %% ../../nbs/runs/03_stages.ipynb #8f4f36e6
+def _audit(belief: Belief, labels: Floats, options: Options, names: Sequence[Sequence[str]]) -> Audit | None:
     cells = tuple(np.transpose(audit_cells(*names)))
     if np.isnan(answers := labels[cells]).any():
         return None
-    without = labels.copy()
-    without[cells] = np.nan
-    return int((learn_and_cut(belief, without, options)[2].crosses[cells] == answers).sum()), len(answers)
+    _, chance, made = learn_and_cut(belief, np.full(labels.shape, np.nan), options)
+    chance = tempered(chance, belief.evidence, bool(belief.doubts), 0)
+    expected = np.where(made.crosses, chance, 1 - chance).mean()
+    return Audit(int((made.crosses[cells] == answers).sum()), len(answers), float(expected))
 
 
 def assess(

@@ -76,7 +76,7 @@ def _add_group(graph: Graph, group: Group, objects: dict[str, URIRef], attribute
             }
             _anonymous(graph, OWL.NegativePropertyAssertion, parts)
 
-# %% ../../nbs/taxonomy/04_export.ipynb #a3326500
+# %% ../../nbs/taxonomy/04_export.ipynb #a588a57a
 MOST_STATED = 200_000
 
 
@@ -102,9 +102,12 @@ def taxonomy_graph(taxonomy: Taxonomy) -> Graph:
     return graph
 
 
-def taxonomy_turtle(taxonomy: Taxonomy) -> str:
-    "The text of taxonomy.ttl."
-    return taxonomy_graph(taxonomy).serialize(format="turtle")
+def taxonomy_turtle(taxonomy: Taxonomy, verdict: str = "") -> str:
+    "The text of taxonomy.ttl. A run's `verdict` goes with it, since every axiom is only as right as the table."
+    graph = taxonomy_graph(taxonomy)
+    if verdict:
+        graph.add((BASE["ontology"], RDFS.comment, Literal(f"Made from a language model's table. {verdict}")))
+    return graph.serialize(format="turtle")
 
 
 def export_taxonomy(taxonomy: Taxonomy, path: PathLike) -> Path:

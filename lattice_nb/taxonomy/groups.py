@@ -122,11 +122,19 @@ class Taxonomy(Sequence[Group]):
     def __repr__(self) -> str:
         return "\n".join([self.summary, *(_line(*entry) for entry in outline(self))])
 
-# %% ../../nbs/taxonomy/02_groups.ipynb #4d2e4f84
+# %% ../../nbs/taxonomy/02_groups.ipynb #6b5c96fb
 KEEPS_NAME = {"user": 0.5, "model": 0.8}  # the overlap from which a group is still the one that was named
-Naming = Mapping[str, Any]  # name, objects, and by: "user" or "model"
+Naming = Mapping[str, Any]  # name, objects, marks, lacks, and by: "user" or "model"
 
 
+def _fit(naming: Naming, members: Mask, draft: Draft, context: Context) -> float:
+    "How well a name that was given to `members` suits `draft`."
+    marks, lacks = (np.isin(context.attributes, naming.get(side, [])) for side in ("marks", "lacks"))
+    same = naming["by"] == "user" and (marks | lacks).any() and np.array_equal((marks, lacks), draft[1:])
+    kept = typical_of(draft, context.incidence, Grouping.typical)[marks].all()
+    return 2.0 if same else float(overlap(members, draft.members) * kept)
+
+# %% ../../nbs/taxonomy/02_groups.ipynb #b88bbc20
 def _named(
     drafts: list[Draft], context: Context, names: Sequence[Naming], size: int, exceptions: bool
 ) -> list[tuple[Draft, Naming | None]]:
@@ -136,8 +144,8 @@ def _named(
         taken = {one["name"] for one in names if one["by"] == "user" != by}
         these = [one for one in names if one["by"] == by and one["name"] not in taken]
         sets = [np.isin(context.objects, one["objects"]) for one in these]
-        fit = np.array([[overlap(a, b.members) * (not name) for b, name in zip(drafts, given)] for a in sets])
-        fit = fit.reshape(len(sets), len(drafts))
+        fit = np.array([[_fit(one, a, draft, context) for draft in drafts] for one, a in zip(these, sets)])
+        fit = fit.reshape(len(sets), len(drafts)) * [not name for name in given]
         pairs = {
             i: j for i, j in zip(*linear_sum_assignment(fit * (fit >= least), maximize=True)) if fit[i, j] >= least
         }

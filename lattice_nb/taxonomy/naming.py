@@ -27,9 +27,10 @@ if TYPE_CHECKING:
     from lattice_nb.models.loading import LanguageModel
 
 # %% auto #0
-__all__ = ['Vetting', 'suggested_nouns', 'given_names', 'name_entries', 'renamed', 'with_names', 'name_groups']
+__all__ = ['Vetting', 'naming', 'suggested_nouns', 'given_names', 'name_entries', 'renamed', 'with_names', 'name_groups',
+           'regrouped']
 
-# %% ../../nbs/taxonomy/03_naming.ipynb #70ad53c6
+# %% ../../nbs/taxonomy/03_naming.ipynb #db1fe3ac
 @dataclass(frozen=True)
 class Vetting:
     "How a proposed name is tested."
@@ -46,6 +47,12 @@ tennis, squash, badminton => racket sports.
 """
 
 
+def naming(name: str, group: Group, by: str) -> Naming:
+    "What a run keeps, to find `group` again after a revision."
+    sets = {side: list(getattr(group, side)) for side in ("objects", "marks", "lacks")}
+    return {"name": name, **sets, "by": by, "was": group.name}
+
+
 def _spread(names: tuple[str, ...], n: int) -> list[str]:
     "`n` of `names`, evenly spaced. If there are fewer, some repeat."
     return [names[i] for i in np.linspace(0, len(names) - 1, n).round().astype(int)]
@@ -56,7 +63,7 @@ def _nearest_outsiders(group: Group, context: Context, n: int) -> tuple[str, ...
     order = abs(table - table[rows].mean(axis=0)).sum(axis=1).argsort(kind="stable")
     return tuple(context.objects[i] for i in order[~np.isin(order, rows)][: 3 * n])
 
-# %% ../../nbs/taxonomy/03_naming.ipynb #d2c89c56
+# %% ../../nbs/taxonomy/03_naming.ipynb #1560f43d
 def suggested_nouns(
     judge: Judge, exam: Exam, groups: Taxonomy, domain: str, settings: Vetting = Vetting()
 ) -> list[Naming]:
@@ -84,9 +91,9 @@ def suggested_nouns(
     for (group, noun), (inside, outside) in zip(proposed, np.reshape(shares, (-1, 2))):
         if inside >= settings.members and outside <= settings.outsiders and inside - outside > best.get(noun, [0])[0]:
             best[noun] = inside - outside, group
-    return [{"name": noun, "objects": list(group.objects), "by": "model"} for noun, (_, group) in best.items()]
+    return [naming(noun, group, "model") for noun, (_, group) in best.items()]
 
-# %% ../../nbs/taxonomy/03_naming.ipynb #f44c8148
+# %% ../../nbs/taxonomy/03_naming.ipynb #c97d693a
 def given_names(groups: Taxonomy, entries: list[tuple[str, str, str]]) -> list[Naming]:
     "The namings that `entries` ask for. Each is where it was read, a group, and its new name."
     known = {group.label: group for group in groups} | {group.name: group for group in groups}
@@ -100,9 +107,7 @@ def given_names(groups: Taxonomy, entries: list[tuple[str, str, str]]) -> list[N
     final = [renamed.get(group, group.name) for group in groups if group in renamed or group.named_by == "user"]
     if twice := {name for name in final if final.count(name) > 1}:
         raise InputError(f"Two groups would be called {some(twice)}. Give each its own name.")
-    return [
-        {"name": new, "objects": list(group.objects), "by": "user", "was": group.name} for group, new in renamed.items()
-    ]
+    return [naming(new, group, "user") for group, new in renamed.items()]
 
 
 def name_entries(names: Mapping[str, str] | PathLike, groups: Taxonomy) -> list[tuple[str, str, str]]:
@@ -142,3 +147,14 @@ def name_groups(
         nouns = suggested_nouns(judge, exam, groups, run.record.get("domain") or "") if exam.passed else []
         namings = [one for one in namings if one["by"] == "user"] + nouns
     return with_names(run, namings if names is None else renamed(namings, groups, names), size)
+
+# %% ../../nbs/taxonomy/03_naming.ipynb #e5aa4720
+def regrouped(before: Run, after: Run) -> list[str]:
+    "A sentence for each group of the user's naming whose members have changed."
+    old, new = ({g.name: g.objects for g in taxonomy(run) if g.named_by == "user"} for run in (before, after))
+    said = []
+    for name in filter(new.__contains__, old):
+        moves = {"gained": set(new[name]) - set(old[name]), "lost": set(old[name]) - set(new[name])}
+        if parts := [f"{verb} {some(sorted(names))}" for verb, names in moves.items() if names]:
+            said.append(f"Your group {name!r} {' and '.join(parts)}.")
+    return said

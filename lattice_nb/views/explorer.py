@@ -59,7 +59,7 @@ def _picture(boxes: Sequence[Box], layout: Layout, edges: Iterable[Sequence[int]
     routes = [[*ends, np.round(route, 1).tolist()] for ends, route in zip(edges, layout.routes)]
     return {"size": layout.size, "caption": caption, "nodes": nodes, "edges": routes}
 
-# %% ../../nbs/views/05_explorer.ipynb #a806cc58
+# %% ../../nbs/views/05_explorer.ipynb #11076ee6
 MOST_RULES, MOST_NEAR_RULES = 300, 10
 
 
@@ -73,7 +73,7 @@ def _rules(context: Context) -> Data:
     ]
     shown = f"The first {MOST_RULES} of " if len(basis) > MOST_RULES else ""
     note = f"{shown}{counted(len(basis), 'rule')} with no exception, each for at least {counted(support, 'object')}"
-    return {"rules": listed, "rulesNote": f"{note}; then some near misses. They need not hold in the world."}
+    return {"rules": listed, "rulesNote": f"{note}, and any near misses follow them. They need not hold in the world."}
 
 
 def _step(

@@ -51,7 +51,7 @@ RUN_FILES = (
     *(f"taxonomy.{kind}" for kind in ("csv", "ttl", "svg", "pdf", "tex")),
 )
 
-# %% ../../nbs/views/08_outputs.ipynb #d8a8616d
+# %% ../../nbs/views/08_outputs.ipynb #3ffd5750
 def table_csv(table: pd.DataFrame) -> str:
     "`table` as CSV with guarded labels. A missing value is blank, and an index is written if it has a name."
     named = bool(table.index.name)
@@ -68,16 +68,16 @@ def _context_files(context: Context) -> Files:
     return files
 
 
-def _taxonomy_files(found: Taxonomy) -> Files:
+def _taxonomy_files(found: Taxonomy, verdict: str = "") -> Files:
     picture = found.draw()
     drawn: Files = {f"taxonomy.{kind}": rendered(picture.figure(), kind) for kind in ("svg", "pdf")}
     return drawn | {
         "taxonomy.tex": picture.tikz(),
         "taxonomy.csv": taxonomy_csv(found),
-        "taxonomy.ttl": taxonomy_turtle(found),
+        "taxonomy.ttl": taxonomy_turtle(found, verdict),
     }
 
-# %% ../../nbs/views/08_outputs.ipynb #0bccd52a
+# %% ../../nbs/views/08_outputs.ipynb #bb47f48d
 def write_run(
     run: Run,
     folder: PathLike,
@@ -88,7 +88,7 @@ def write_run(
     "Write a run's output folder. Extra `tables` go into the report under their titles."
     context = run.context()
     strength = pd.DataFrame(run.cut.strength.clip(0, 1), list(run.objects), list(run.attributes))
-    files = _context_files(context) | _taxonomy_files(found := taxonomy(run))
+    files = _context_files(context) | _taxonomy_files(found := taxonomy(run), str(run.verdict))
     files |= {
         RUN_FILE: run_bytes(run.reading, run.options, run.results),
         "scores.csv": table_csv(run.scores),

@@ -60,7 +60,7 @@ def _panel(axes: Axes, table: pd.DataFrame, across: str, metric: str) -> None:
         axes.set_xticks(range(len(places)), places, rotation=30, ha="right")
         axes.set_xlim(-0.5, max(len(places), 1) - 0.5)
 
-# %% ../../nbs/views/11_sweeps.ipynb #a05fd884
+# %% ../../nbs/views/11_sweeps.ipynb #cf2a87da
 def sweep_figure(sweep: Sweep) -> Figure:
     "The work of `Sweep.figure`."
     table, across = _shown(sweep)
@@ -68,7 +68,7 @@ def sweep_figure(sweep: Sweep) -> Figure:
         figure = Plot((9, 4.2 + 0.12 * table.line.nunique()), layout="constrained")
         for axes, (metric, title) in zip(figure.subplots(1, 2), METRICS.items()):
             _panel(axes, table, across, metric)
-            for (name, value), style in zip(sweep.baselines[metric].items(), (":", "-.", "--")):
+            for (name, value), style in zip(sweep.baselines[metric].drop("random").items(), (":", "--")):
                 axes.axhline(value, color="#59636e", ls=style, lw=0.9, label=f"no model: {name}", zorder=0)
             axes.set(
                 xlabel=across,
@@ -101,16 +101,17 @@ def sweep_tex(sweep: Sweep) -> str:
     lines = [r"\toprule", head, r"\midrule", *body[:split], r"\midrule", *body[split:], r"\bottomrule"]
     return "\n".join([r"\begin{tabular}{" + "l" * table.shape[1] + "}", *lines, "\\end{tabular}\n"])
 
-# %% ../../nbs/views/11_sweeps.ipynb #2abf3dff
+# %% ../../nbs/views/11_sweeps.ipynb #69dcb3c9
 def write_sweep(sweep: Sweep, folder: PathLike) -> Path:
     "The work of `Sweep.write`."
     figure, failed = sweep_figure(sweep), sweep.table.dropna(subset="error")
     picture = rendered(figure, "png")
     note = "Intervals are over objects. Differences are paired, so one whose interval leaves out 0 is more than chance."
-    summary = (
-        "Attribute frequency peeks at gold, and half-spaces learn from half of it. Inner layers are read through the "
+    summary = "Attribute frequency knows only how common each attribute is in gold. "
+    summary += "Half-spaces learn from half of gold. " * bool((sweep.table.reader == "half-spaces").any())
+    summary += "An inner layer is read through the model's head, so a low score there need not mean ignorance. " * (
+        _shown(sweep)[1] == "layer"
     )
-    summary += "model's head by probe and ask, so a low score there does not show that the knowledge is absent."
     sections = [section("The plot", "", picture=picture), section("The numbers", note, readable(sweep))]
     warnings = [f"{row.model} {row.revision} failed with {row.reader}: {row.error}" for row in failed.itertuples()]
     files: Files = {"sweep.png": picture, "sweep.pdf": rendered(figure, "pdf"), "sweep.tex": sweep_tex(sweep)}

@@ -12,7 +12,7 @@ from .boxes import Box, Line, Picture
 from .figures import BLUE, shortened
 from .layout import lay_out
 
-# %% ../../nbs/views/03a_taxonomy.ipynb #3e8048bd
+# %% ../../nbs/views/03a_taxonomy.ipynb #b4caf03f
 WIDTH = 26  # characters
 
 
@@ -35,7 +35,9 @@ def draw_taxonomy(taxonomy: Taxonomy) -> Picture:
     boxes, place = [_box(group) for group in taxonomy], {group: i for i, group in enumerate(taxonomy)}
     edges = [(place[group], place[parent]) for group in taxonomy for parent in group.parents]
     boxes = boxes or [Box([("no groups", "note")], [], False)]
-    legend = "A box lies within those above it. Under attributes it counts all that fit them, + others that are alike. "
+    legend = "A box lies within those above it, and names its most typical members. "
+    alike = any(group.misfits and group.named_by == "table" for group in taxonomy)
+    legend += "In 5 + 2 alike, five fit the bold label, and two do not but resemble them. " * alike
     legend += "A name with ? is the model's suggestion. " * any(group.named_by == "model" for group in taxonomy)
     layout = lay_out([box.size for box in boxes], edges, room=960, row_gap=22)
     return Picture(boxes, [Line()] * len(edges), layout, legend + taxonomy.summary)
