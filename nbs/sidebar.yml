@@ -39,6 +39,7 @@ website:
           - paper/03_modifiers.ipynb
           - paper/09_asking_speed.ipynb
           - paper/06_model_speed.ipynb
+          - paper/06a_growth.ipynb
           - paper/05_fca_speed.ipynb
       - section: "Reference"
         contents:
