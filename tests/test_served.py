@@ -121,13 +121,13 @@ def test_a_real_llama_server_agrees_with_transformers(smol, fresh_cache, monkeyp
     import torch
     from llama import llama_server
 
-    from lattice_nb.models.served import weighing_prompt
+    from lattice_nb.models.served import meaning, weighing_prompt
     from lattice_nb.readers.asking import INSTRUCTION, solved_examples
 
     with llama_server(SMOL) as address:
         monkeypatch.setenv("OPENAI_BASE_URL", f"{address}/v1")
         run = ln.ask("openai:smol", ANIMALS, VERBS, domain="")
-    assert run.record["models"][0]["log_probabilities"]
+    assert run.record["models"][0]["log_probabilities"] and run.tensor.log_odds.notnull().any()
     for (g, m), said in run.tensor.log_odds.squeeze().to_series().items():
         turns = [
             {"role": "system", "content": weighing_prompt(INSTRUCTION, solved_examples())},
@@ -136,6 +136,10 @@ def test_a_real_llama_server_agrees_with_transformers(smol, fresh_cache, monkeyp
         with torch.inference_mode():
             ids = smol.tokenizer.apply_chat_template(turns, add_generation_prompt=True, return_tensors="pt")
             top = smol.network(**ids).logits[0, -1].softmax(-1).topk(10)
+            reply = smol.tokenizer.decode(smol.network.generate(**ids, max_new_tokens=3, do_sample=False)[0, -3:])
+        if np.isnan(said):  # so small a model often says something else, and quantising can tip a near tie
+            assert np.isnan(meaning(reply)) or top.values[0] < 1.35 * top.values[1], reply
+            continue
         chances = [(smol.tokenizer.decode(token).strip().lower(), p.item()) for p, token in zip(*top)]
         true, false = (sum(p for word, p in chances if word in side) for side in (("true", "yes"), ("false", "no")))
         assert said == pytest.approx(np.log(true / false), abs=0.3)
