@@ -7,7 +7,6 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import numpy as np
 import pytest
-from conftest import SMOL
 
 import lattice_nb as ln
 from lattice_nb.readers.asking import known_statements
@@ -117,14 +116,15 @@ def test_a_failure_keeps_what_was_answered(server, cli):
 
 
 @pytest.mark.slow
-def test_a_real_llama_server_agrees_with_transformers(smol, fresh_cache, monkeypatch):
+def test_a_real_llama_server_agrees_with_transformers(fresh_cache, monkeypatch):
     import torch
     from llama import llama_server
 
     from lattice_nb.models.served import meaning, weighing_prompt
     from lattice_nb.readers.asking import INSTRUCTION, solved_examples
 
-    with llama_server(SMOL) as address:
+    smol = ln.load_model("HuggingFaceTB/SmolLM2-360M-Instruct", "cpu")  # the smallest gives no answer in a chat
+    with llama_server(smol.name, "-t", 1) as address:
         monkeypatch.setenv("OPENAI_BASE_URL", f"{address}/v1")
         run = ln.ask("openai:smol", ANIMALS, VERBS, domain="")
     assert run.record["models"][0]["log_probabilities"] and run.tensor.log_odds.notnull().any()
