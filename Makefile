@@ -36,7 +36,7 @@ test: lint check-export
 	OMP_NUM_THREADS=1 $(BIN)/pytest -q -n 2 --dist worksteal
 
 test-slow: $(SETUP) $(PEERS) llama
-	$(BIN)/python tests/run_notebooks.py --slow
+	$(BIN)/python tests/run_in_full.py
 	$(BIN)/pytest -q -m slow
 
 lint: $(SETUP)
@@ -57,8 +57,9 @@ export: $(SETUP)
 	$(BIN)/nbdev_export
 
 # Runs notebooks in full and saves their outputs: make outputs NB="nbs/fca/01_context.ipynb"
+# With no NB, it saves those of every notebook, and runs only what `make test-slow` has not.
 outputs: export
-	TQDM_DISABLE=1 HF_HUB_DISABLE_PROGRESS_BARS=1 HF_HUB_VERBOSITY=error $(BIN)/jupyter execute --inplace $(NB)
+	$(BIN)/python tests/run_in_full.py --save $(NB)
 	$(BIN)/nbdev_clean
 
 lab: $(SETUP)

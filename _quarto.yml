@@ -11,7 +11,7 @@ format:
     tbl-colwidths: false
     grid:
       sidebar-width: 270px
-      body-width: 980px
+      body-width: 1080px
       margin-width: 190px
     html-math-method: mathml
 

@@ -39,7 +39,6 @@ website:
           - paper/03_modifiers.ipynb
           - paper/09_asking_speed.ipynb
           - paper/06_model_speed.ipynb
-          - paper/06a_growth.ipynb
           - paper/05_fca_speed.ipynb
       - section: "Reference"
         contents:
@@ -65,7 +64,6 @@ website:
               - fca/13_relational.ipynb
               - fca/14_export.ipynb
               - fca/15_exploration.ipynb
-              - fca/16_interview.ipynb
           - section: "Readers"
             contents:
               - readers/01_reading.ipynb
@@ -172,7 +170,6 @@ website:
               - files/04_downloads.ipynb
               - files/05_folders.ipynb
               - files/06_matching.ipynb
-              - files/07_provenance.ipynb
               - fca/02_layouts.ipynb
               - fca/02a_margins.ipynb
               - fca/03_formats.ipynb

@@ -6,11 +6,9 @@ import subprocess
 import sys
 from pathlib import Path
 
-slow = "--slow" in sys.argv
 notebooks = [path for path in Path("nbs").rglob("*.ipynb") if ".ipynb_checkpoints" not in path.parts]
-command = ["nbdev_test", "--do_print", *(["--flags", "slow", "--n_workers", "1"] if slow else ["--n_workers", "2"])]
-threads = {} if slow else {"OMP_NUM_THREADS": "1"}
-environment = os.environ | {"TQDM_DISABLE": "1", "MPLBACKEND": "Agg"} | threads
+command = ["nbdev_test", "--do_print", "--n_workers", "2"]
+environment = os.environ | {"TQDM_DISABLE": "1", "MPLBACKEND": "Agg", "OMP_NUM_THREADS": "1"}
 result = subprocess.run(command, env=environment, stdout=subprocess.PIPE, text=True)
 ran = set(re.findall(r"Completed (\S+\.ipynb)", result.stdout))
 if result.returncode or not ran or len(ran) != len(notebooks):

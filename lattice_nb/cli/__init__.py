@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['app', 'main']
 
-# %% ../../nbs/cli/01_main.ipynb #4d80641d
+# %% ../../nbs/cli/01_main.ipynb #460411de
 import io
 import os
 import shlex
@@ -28,7 +28,7 @@ from .revise import revise
 from .shared import option
 from .sweep import sweep
 from ..files.errors import InputError, LatticeWarning, tell
-from ..files.provenance import COMMAND
+from ..files.folders import COMMAND
 
 # %% ../../nbs/cli/01_main.ipynb #d8293841
 app = typer.Typer(

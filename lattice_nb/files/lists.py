@@ -5,19 +5,25 @@
 # %% auto #0
 __all__ = ['read_list']
 
-# %% ../../nbs/files/03b_lists.ipynb #1598d9c6
+# %% ../../nbs/files/03b_lists.ipynb #82da8282
 import re
 from pathlib import Path
 
 from .errors import InputError, some, warn
-from .reading import is_workbook, read_bytes, read_json, read_rows, read_text, split_lines
+from .reading import Row, is_workbook, read_bytes, read_json, read_rows, read_text, split_lines
 from .writing import PathLike, folded, tidy, unguard
 
-# %% ../../nbs/files/03b_lists.ipynb #c9cc1535
+# %% ../../nbs/files/03b_lists.ipynb #3fecf51a
 def _entry(line: str) -> str:
     line = tidy(line).strip(",;\t ")  # the empty columns of a spreadsheet
     quoted = re.fullmatch(r'"((?:[^"]|"")*)"', line)
     return unguard(quoted[1].replace('""', '"') if quoted else line)
+
+
+def _headings(rows: list[Row]) -> str:
+    "The fullest of the first rows, quoted."
+    fullest = max(rows[:10], key=lambda row: sum(map(bool, row.cells)))
+    return some(filter(None, fullest.cells), 12)
 
 
 def _column(path: PathLike, sheet: str | None, column: str) -> list[str]:
@@ -29,10 +35,9 @@ def _column(path: PathLike, sheet: str | None, column: str) -> list[str]:
             raise InputError(f"{path}, line {row.line}: two columns are headed {column!r}. Rename one.")
         if places:
             return [below.cells[places[0]] for below in rows[i + 1 :] if below.cells != row.cells]
-    headings = max(rows[:10], key=lambda row: sum(map(bool, row.cells))).cells
-    raise InputError(f"{path} has no column headed {column!r}. Its headings are {some(headings, 12)}.")
+    raise InputError(f"{path} has no column headed {column!r}. Its headings are {_headings(rows)}.")
 
-# %% ../../nbs/files/03b_lists.ipynb #ff13e4db
+# %% ../../nbs/files/03b_lists.ipynb #fe29ceab
 def _entries(path: PathLike, sheet: str | None) -> list[str]:
     suffix = Path(path).suffix.lower()
     if suffix == ".json":
@@ -46,8 +51,9 @@ def _entries(path: PathLike, sheet: str | None) -> list[str]:
     for row in (rows := read_rows(path, sheet)):
         if sum(map(bool, row.cells)) > 1:
             raise InputError(
-                f"{path}, line {row.line}: a list has one column. Name one with --objects-column or "
-                "--attributes-column. If the separator is part of the entry, put the entry in quotation marks."
+                f"{path}, line {row.line}: a list has one column, and this has {_headings(rows)}. Name one with "
+                "--objects-column or --attributes-column. If the separator is part of the entry, put the entry in "
+                "quotation marks."
             )
     return ["".join(row.cells) for row in rows]
 

@@ -77,7 +77,20 @@ class Diagram:
     def __repr__(self) -> str:
         return f"<Diagram: {len(self.boxes)} concepts>"
 
-# %% ../../nbs/views/03_diagram.ipynb #c22a2d2d
+# %% ../../nbs/views/03_diagram.ipynb #aba46727
+def _missing(lattice: Lattice, shown: Lattice) -> list[str]:
+    notes = []
+    if (hidden := len(lattice) - len(shown)) == 1 and lattice.support[-1] == 0:
+        notes.append("The empty bottom concept is left out.")
+    elif hidden:
+        notes.append(f"The {len(shown)} most stable of {len(lattice):,} concepts; {hidden:,} are left out.")
+    if not lattice.complete:
+        notes.append(f"Drawn from a part of the lattice (support {lattice.support.min():,} or more).")
+    if not shown.complete:
+        notes.append("Each box counts every object that has all its bold attributes, and names some of them.")
+    return notes
+
+# %% ../../nbs/views/03_diagram.ipynb #ddd6b880
 def draw(
     lattice: Lattice,
     labels: str = "reduced",  # or "full", or "counts" for attributes and sizes alone
@@ -94,17 +107,9 @@ def draw(
         raise InputError(f"At most {len(HIGHLIGHTS)} attributes can be highlighted at once.")
     if max_concepts < 1 or not (confidence is None or callable(confidence)):
         raise InputError("max_concepts must be at least 1, and confidence a function such as run.concept_confidence.")
-    shown, notes = lattice.best(max_concepts), []
+    shown = lattice.best(max_concepts)
     if len(shown) > 12 and shown.support[-1] == 0:
         shown = shown.select(range(len(shown) - 1))
-    if (hidden := len(lattice) - len(shown)) == 1 and lattice.support[-1] == 0:
-        notes.append("The empty bottom concept is left out.")
-    elif hidden:
-        notes.append(f"The {len(shown)} most stable of {len(lattice):,} concepts; {hidden:,} are left out.")
-    if not lattice.complete:
-        notes.append(f"Drawn from a part of the lattice (support {lattice.support.min():,} or more).")
-    if not shown.complete:
-        notes.append("Each box counts every object that has all its bold attributes, and names some of them.")
     sure = np.asarray(confidence(shown)) if confidence else None
     boxes = []
     for i, (concept, own) in enumerate(zip(shown, own_labels(shown))):
@@ -121,6 +126,7 @@ def draw(
             attributes = (*attributes[:1], *(f"& {name}" for name in attributes[1:]))
         lines = [*_folded(attributes, "attribute", max_names + 1), *_folded(names, "object", max_names), (note, "note")]
         boxes.append(Box(lines, [colour for name, colour in zip(lit, HIGHLIGHTS) if name in concept.intent], differs))
+    notes = _missing(lattice, shown)
     notes += [f"{colour}: {name}." for name, colour in zip(lit, ("Blue", "Orange", "Green", "Purple"))]
     notes += ["A percentage says how much of the group to expect to be right."] * (sure is not None)
     notes += [
