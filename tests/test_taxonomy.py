@@ -1,5 +1,6 @@
 """Groups are true of their table, and survive the trip to other programs."""
 
+import html
 import shutil
 import subprocess
 from pathlib import Path
@@ -130,10 +131,10 @@ def test_names_win_and_survive_and_the_size_is_kept(cli):
     assert [group.named_by for group in ln.taxonomy(ln.load_run("b"))].count("user") == 1
 
     # Even when corrections dissolve the group, its name is not lost.
-    scattered = animals.to_pandas().sample(len(members), random_state=0).set_axis(sorted(members))
-    for run in (ln.load_run("b"), ln.load_run("b").with_labels(scattered)):
+    blank = pd.DataFrame(0.0, sorted(members), animals.attributes)
+    for run in (ln.load_run("b"), ln.load_run("b").with_labels(blank)):
         [mine] = [group for group in ln.taxonomy(run) if group.name == "=Mine"]
-        assert len(ln.taxonomy(run)) == 8 and len(members & set(mine.objects)) >= len(members) / 2
+        assert len(ln.taxonomy(run)) == 8 and set(mine.objects) == members
 
     Path("bad.csv").write_text("group,name\nno such group,x\n")
     assert "line 2: there is no group" in cli("revise", "b", "--names", "bad.csv", "--out", "c", status=2).err
@@ -158,4 +159,77 @@ def test_a_name_stays_with_its_attribute_when_corrections_move_the_members(cli):
     printed = cli("revise", "run.npz", "--names", "names.csv", "--corrections", "c.csv", "--out", "a").out
     [reeds] = [group for group in ln.taxonomy(ln.load_run("a")) if group.name == "Reeds"]
     assert set(reeds.objects) == {"clarinet", "saxophone"} and "'Reeds' lost 'flute', 'trumpet'" in printed
+    assert "lost 'flute', 'trumpet'" in html.unescape(Path("a/report.html").read_text(encoding="utf-8"))
     assert "Probably wrong" in Path("a/taxonomy.ttl").read_text()
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_only_its_own_row_moves_an_object_into_or_out_of_a_named_group(seed):
+    table, random = random_table(seed), np.random.default_rng(seed)
+    before = ln.taxonomy(run := run_of(table, sure=8), 6)
+    names = {group.name: f"mine {i}" for i, group in enumerate(before) if i % 2 == 0}
+    run = ln.name_groups(run, names, size=6)
+    assert [g.objects for g in ln.taxonomy(run)] == [g.objects for g in before], "naming changes no group"
+
+    cells = table.to_pandas() ^ (random.random(table.shape) < 0.08)
+    same = set(cells.index[(cells == table.to_pandas()).all(axis=1)])
+    after = {group.name: group for group in ln.taxonomy(run.with_labels(cells.astype(float)))}
+    for old, new in names.items():
+        [was] = [group for group in before if group.name == old]
+        assert set(after[new].objects) & same == set(was.objects) & same
+
+
+VEHICLES = {
+    "car": ["has wheels", "has an engine"],
+    "bus": ["has wheels", "has an engine"],
+    "bicycle": ["has wheels", "small, light"],
+    "airliner": ["has wheels", "has an engine", "can fly"],
+    "helicopter": ["has an engine", "can fly"],
+    "glider": ["can fly", "small, light"],
+    "canoe": ["floats", "small, light"],
+    "ferry": ["floats", "has an engine"],
+}
+
+
+@pytest.mark.parametrize(
+    "label, members",
+    [
+        ("can fly", "airliner helicopter glider"),
+        ("has wheels, not: can fly", "car bus bicycle"),
+        ("Not:can fly & Has Wheels", "car bus bicycle"),
+        ("small, light, not: floats", "bicycle glider"),
+    ],
+)
+def test_any_label_makes_a_group(label, members, cli):
+    ln.Context.from_dict(VEHICLES).write("t.csv")
+    Path("names.csv").write_text(f'group,name\n"{label}",mine\n')
+    cli("lattice", "t.csv", "--names", "names.csv", "--groups", 2, "--out", "o")
+    sheet = pd.read_csv("o/taxonomy.csv", index_col="name")
+    assert len(sheet) == 2 and set(sheet.objects["mine"].split("; ")) == set(members.split())
+
+
+def test_a_label_that_is_misspelt_or_empty_or_given_twice_is_refused():
+    run = run_of(ln.Context.from_dict(VEHICLES))
+    for names, message in [
+        ({"can flie": "x"}, "nearest is 'can fly'"),
+        ({"floats, can fly": "x"}, "no object fits"),
+        ({"floats, not: can fly": "x", "not: can fly, floats": "y"}, "already named 'x'"),
+        ({"floats, not: can fly": "x", "can fly": "x"}, "Two groups"),
+    ]:
+        with pytest.raises(ln.InputError, match=message):
+            ln.name_groups(run, names)
+
+
+def test_an_unquoted_comma_is_refused_and_a_name_can_be_moved(tmp_path):
+    run, file = run_of(ln.Context.from_dict(VEHICLES)), tmp_path / "names.csv"
+    file.write_text("group,name\nhas wheels, not: can fly,land\n")
+    with pytest.raises(ln.InputError, match="line 2: 'land' is under no heading"):
+        ln.name_groups(run, file)
+    with pytest.warns(ln.LatticeWarning, match="moves"):
+        run = ln.name_groups(ln.name_groups(run, {"has wheels": "land"}), {"has wheels, not: can fly": "land"})
+    assert [set(g.objects) for g in ln.taxonomy(run) if g.named_by == "user"] == [{"car", "bus", "bicycle"}]
+
+
+def test_a_small_table_has_a_group_for_each_attribute():
+    table = ln.Context.from_dict(VEHICLES)
+    assert {frozenset(table.extent(m)) for m in table.attributes} <= {frozenset(g.objects) for g in ln.taxonomy(table)}

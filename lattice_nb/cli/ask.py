@@ -54,7 +54,7 @@ def judge_named(name: str | None, **loading: Any) -> Any:
 
     return load_judge(name, **loading)
 
-# %% ../../nbs/cli/04_ask.ipynb #e3ca3796
+# %% ../../nbs/cli/04_ask.ipynb #8f05e842
 def ask(
     out: Annotated[Path | None, option("The output folder.", "DIR")] = None,
     dataset: Dataset = None,
@@ -97,7 +97,7 @@ def ask(
     layer: Layer = None,
 ) -> None:
     "Ask a model whether each object has each attribute."
-    from lattice_nb.readers.statements import samples
+    from lattice_nb.readers.statements import samples, wording_advice
     from lattice_nb.runs.ask import plan_questions
 
     table = {"layout": layout, "header": header, "sheet": sheet}
@@ -109,6 +109,8 @@ def ask(
     given = read_labels(labels, corrections, words, table | {"sheet": labels_sheet or sheet})
     n, m = len(checked.objects), len(checked.attributes)
     size = f"{counted(n, 'object')} × {counted(m, 'attribute')} = {counted(n * m, 'cell')}"
+    if not sentences and (advice := wording_advice(checked.objects, checked.attributes)):
+        tell(advice)
     if preview:
         print(*samples(checked.objects, checked.attributes, wordings), f"\n{size}.", sep="\n")
         return

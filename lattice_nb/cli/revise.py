@@ -27,7 +27,7 @@ from lattice_nb.cli.shared import (
 )
 from ..files.errors import InputError, counted
 
-# %% ../../nbs/cli/05_revise.ipynb #e3733496
+# %% ../../nbs/cli/05_revise.ipynb #4d7b1e27
 def revise(
     run: Annotated[Path, typer.Argument(help="A saved run, or its output folder.", metavar="RUN")],
     out: Out,
@@ -43,6 +43,8 @@ def revise(
     attributes_sheet: OwnSheet = None,
 ) -> None:
     "Correct a saved run, name its groups, or add words to it."
+    import pandas as pd
+
     from lattice_nb.runs.revising import changes
     from lattice_nb.taxonomy.naming import regrouped
     from lattice_nb.views.outputs import CHANGES
@@ -59,5 +61,7 @@ def revise(
     print(f"{counted(added, 'new cell')}; {counted(int(after.labelled.sum()), 'answer')} in all.")
     print(changed.head(15).to_string(index=False) + "\n" if len(changed) else "")
     after = ln.name_groups(after, size=groups)
-    print(*(f"{sentence}\n" for sentence in regrouped(named, after)), sep="", end="")
-    finish(after, out, None, tables={CHANGES: changed})
+    moved = regrouped(named, after)
+    print(*(f"{sentence}\n" for sentence in moved), sep="", end="")
+    tables = {"Changes to the groups that you named": pd.DataFrame({"change": moved})} if moved else {}
+    finish(after, out, None, tables=tables | {CHANGES: changed})

@@ -51,7 +51,7 @@ Layout = Annotated[str | None, option("How a table is laid out, if the guess is 
 Header = Annotated[bool | None, option("Whether a table's first row is a header, if the guess is wrong.")]
 Sheet = Annotated[str | None, option("The sheet of a workbook.", "NAME")]
 
-# %% ../../nbs/cli/02_shared.ipynb #fcf01b62
+# %% ../../nbs/cli/02_shared.ipynb #533d6b3a
 Dataset = Annotated[str | None, option("A known table, such as regions, animals or zoo.", "NAME")]
 Gold = Annotated[Path | None, option("A table that supplies the words and scores the result.", "FILE")]
 Objects = Annotated[Path | None, option("Objects, one a line.", "FILE")]
@@ -63,7 +63,7 @@ Column = Annotated[str | None, option("The heading of that list's column, in a s
 OwnSheet = Annotated[str | None, option("That file's sheet, in a workbook.", "NAME")]
 Corrections = Annotated[Path | None, option("Single cells, as object,attribute,value with yes or no.", "FILE")]
 Groups = Annotated[int | None, typer.Option(help="The size of the taxonomy. [default: 20]", metavar="N", min=1)]
-GroupNames = Annotated[Path | None, option("Your names for groups, as group,name; or an edited taxonomy.csv.", "FILE")]
+GroupNames = Annotated[Path | None, option("Groups to name or add, as group,name; or an edited taxonomy.csv.", "FILE")]
 Device = Annotated[
     str | None, option("cpu, cuda or mps, by default the best; auto spreads a model over several.", "NAME")
 ]

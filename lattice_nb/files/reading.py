@@ -153,13 +153,21 @@ def read_rows(path: PathLike, sheet: str | None = None) -> list[Row]:
         for line, cells in rows
     ]
 
-# %% ../../nbs/files/03_reading.ipynb #5c1cf9e3
-def read_columns(path: PathLike, headings: Sequence[str], optional: Sequence[str] = ()) -> list[Row]:
+# %% ../../nbs/files/03_reading.ipynb #8118cd0c
+def read_columns(
+    path: PathLike, headings: Sequence[str], optional: Sequence[str] = (), strict: bool = False
+) -> list[Row]:
     "The rows below the header, cut down to the columns with these `headings`. An absent `optional` one is empty."
     rows = read_rows(path)
     for i, row in enumerate(rows[:10]):  # a title may stand above the header
         head = [folded(cell) for cell in row.cells]
         if set(headings) <= set(head):
+            beyond = max(c for c, name in enumerate(head) if name) + 1
+            if strict and (over := [below for below in rows[i:] if any(below.cells[beyond:])]):
+                raise InputError(
+                    f"{path}, line {over[0].line}: {over[0].cells[beyond]!r} is under no heading. "
+                    "Put quotation marks around a cell that has a comma in it."
+                )
             places = [head.index(name) if name in head else -1 for name in (*headings, *optional)]
             return [Row(line, [[*cells, ""][c] for c in places]) for line, cells in rows[i:] if cells != row.cells]
     if len(rows[0].cells) != len(headings):

@@ -162,7 +162,7 @@ def _unknown(log_odds: Floats, exam: Exam, settings: Asking) -> list[str]:
         answers.std() < settings.least_spread
     )
 
-# %% ../../nbs/readers/09_truth.ipynb #e42b483b
+# %% ../../nbs/readers/09_truth.ipynb #21ff64cb
 def truth_reading(
     log_odds: Floats,
     words: Sequence[Sequence[str]],
@@ -170,6 +170,7 @@ def truth_reading(
     exam: Exam,
     model: dict[str, Any],
     domain: str,
+    guessed: bool = True,  # the domain, by the model
     settings: Asking = Asking(),
 ) -> Reading:
     "The reading, with its curve and with what the verdict must say."
@@ -184,7 +185,7 @@ def truth_reading(
         doubts.append(f"The model gets simple test statements wrong (correlation with the truth {exam.skill:.2f}).")
     else:
         doubts += _unknown(log_odds, exam, settings)
-    if domain:
+    if domain and guessed:
         notes.append(f"The objects were read as {domain!r}; if that is wrong, name the domain.")
     record = record_of("ask", [model], domain=domain, exam=exam._asdict(), notes=notes, doubts=doubts)
     return odds_reading(log_odds, words[0], words[1], record, curve, [str(b or AUTOMATIC) for b in patterns], centre)

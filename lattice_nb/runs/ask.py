@@ -61,7 +61,7 @@ def judge_for(
     judge, exam, chat = best_judge(Engine(loaded, cache, batch_size, client))
     return judge, exam, loaded.describe() | ({"chat template": True} if chat else {})
 
-# %% ../../nbs/runs/06_ask.ipynb #5f86d869
+# %% ../../nbs/runs/06_ask.ipynb #e1531fa9
 def read_layers(
     examined: tuple[Judge, Exam, dict[str, Any]],
     words: Sequence[Names],
@@ -78,9 +78,10 @@ def read_layers(
         each = {layer: replace(inner, place=i) for i, layer in enumerate(inner.engine.layers)}
         judges = [(one, examine(one), described | {"layer": layer}) for layer, one in each.items()]
     subject = domain if domain is not None else guess_domain(judge, words[1]) if exam.passed else ""
+    said = (read_truth(one, words[0], words[1], wordings, subject) for one, _, _ in judges)
     return [
-        truth_reading(read_truth(one, words[0], words[1], wordings, subject), words, wordings, result, model, subject)
-        for one, result, model in judges
+        truth_reading(log_odds, words, wordings, result, model, subject, guessed=domain is None)
+        for log_odds, (_, result, model) in zip(said, judges)
     ]
 
 # %% ../../nbs/runs/06_ask.ipynb #3b19db22

@@ -157,11 +157,11 @@ def weigh_odds(log_odds: Floats, curve: Sequence[float]) -> Evidence:
     interaction = contrast(views, np.ones_like(views), "object", np.inf).mean(axis=2)
     return Evidence("odds", views, np.ones(views.shape[2]), interaction, np.nan, float(interaction.std()), np.nan)
 
-# %% ../../nbs/scoring/02_calibration.ipynb #24ee58f2
+# %% ../../nbs/scoring/02_calibration.ipynb #7dd299fb
 def automatic_rule(evidence: Evidence, hinted: bool = False, settings: Calibration = Calibration()) -> tuple[str, str]:
     "The rule that suits `evidence`, and the reason. A hint asks for a number of attributes an object."
     if evidence.regime == "odds":
-        return "probability", "the scores are probabilities, and the cells that the reader leans towards are kept."
+        return "probability", "a cell is a cross where the reader leans to true, even if it is less likely than not."
     if evidence.views.shape[1] == 1 or (hinted and evidence.regime == "contrast"):
         return "rank", "the highest scores of the whole table are kept."
     if evidence.regime == "raw":

@@ -86,7 +86,7 @@ def _audited(right: int, checked: int, expected: float) -> tuple[tuple[float, fl
     worse = f" That is worse than the expected {expected:.0%}, so more cells may be wrong than is said above."
     return (right / checked, low, high), said + worse * (high < expected)
 
-# %% ../../nbs/scoring/05_verdict.ipynb #b60178f0
+# %% ../../nbs/scoring/05_verdict.ipynb #c57c944c
 def judge(
     crosses: Mask,
     confidence: Floats,
@@ -110,6 +110,6 @@ def judge(
         level, said = "rough", ["This table is rough.", *said, advice]
     else:
         level, said = "usable", ["This table is a usable draft, with mistakes.", *said]
-    todo = "Next, check the random cells of the audit to measure this, and then the most doubtful ones."
+    todo = "Next, check the most doubtful cells to mend it, and the audit's random cells to measure it."
     said += [*notes, f"{measured} Next, check the most doubtful cells." if audit else todo]
     return Verdict(level, tuple(filter(None, said)), float(wrong.sum()), accuracy, tuple(doubts))

@@ -4,6 +4,8 @@ function groupsView(state, edit) {
   const caption = make("p", { class: "lnb-note" }), opened = new Set();
   let member = null, drawn = null; // `member` is [group's label, object]
   const nameOf = (group) => state.edits.names.get(group.key) ?? group.name;
+  const exception = (group, [g, wrong]) =>
+    `${state.data.objects[g]} (${wrong.map((m) => `${group.lacks.includes(m) ? "" : "not: "}${state.data.attributes[m]}`).join(", ")})`;
 
   function reveal(group) {
     opened.add(group.key);
@@ -22,8 +24,7 @@ function groupsView(state, edit) {
 
   function details(group) {
     const { objects, attributes } = state.data, odd = new Map(group.exceptions);
-    const instead = (m) => `${group.lacks.includes(m) ? "" : "not: "}${attributes[m]}`;
-    const chips = group.objects.slice(0, 300).map((g) => button(odd.has(g) ? `${objects[g]} (${odd.get(g).map(instead).join(", ")})` : objects[g], () => {
+    const chips = group.objects.slice(0, 300).map((g) => button(odd.has(g) ? exception(group, [g, odd.get(g)]) : objects[g], () => {
       member = [group.key, g];
       paint();
     }, { class: odd.has(g) ? "odd" : "", "data-key": `${group.key} ${g}`, "aria-pressed": member?.[0] === group.key && member[1] === g }));
@@ -36,7 +37,7 @@ function groupsView(state, edit) {
   }
 
   function entry(group) {
-    const { objects } = state.data, open = opened.has(group.key), own = state.edits.names.has(group.key), odd = group.exceptions.map(([g]) => g);
+    const { objects } = state.data, open = opened.has(group.key), own = state.edits.names.has(group.key), odd = group.exceptions.map((one) => exception(group, one));
     const toggle = () => { opened[open ? "delete" : "add"](group.key); paint(); };
     const input = make("input", {
       value: nameOf(group), size: Math.min(60, nameOf(group).length + 2), "aria-label": `Name of ${group.label}`, "data-key": `name ${group.key}`,
@@ -45,7 +46,7 @@ function groupsView(state, edit) {
     const about = [
       group.by === "model" && !own ? "the model's suggestion" : "", nameOf(group) === group.label ? "" : group.label,
       `${count(group.objects.length, "object")}: ${words(group.objects.slice(0, 4), objects)}${group.objects.length > 4 ? ", …" : ""}`,
-      odd.length ? `${count(odd.length, "exception")}: ${words(odd.slice(0, 2), objects)}${odd.length > 2 ? ", …" : ""}` : "",
+      odd.length ? `${count(odd.length, "exception")}: ${odd.slice(0, 2).join(", ")}${odd.length > 2 ? ", …" : ""}` : "",
     ];
     return make("div", { class: "lnb-group", style: `margin-left:${26 * group.depth}px` },
       button(open ? "▾" : "▸", toggle, { "aria-label": `Members of ${group.label}`, "aria-expanded": open, "data-key": `open ${group.key}` }),
@@ -67,6 +68,6 @@ function groupsView(state, edit) {
     }
     refill(outline, ...groups.map(entry));
   }
-  const help = make("p", { class: "lnb-note" }, "Click a name to change it. Open a group for its members, with the exceptions in orange, and click a member for its cells.");
+  const help = make("p", { class: "lnb-note" }, "Click a name to change it: a group that you name is kept through every revision. Open a group for its members, with the exceptions in orange, and click a member for its cells.");
   return { element: make("div", {}, make("div", { class: "lnb-scrolls" }, svg), caption, outline, help), paint, reveal, nameOf };
 }

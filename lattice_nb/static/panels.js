@@ -78,5 +78,6 @@ function rulesList({ data, step }, choose) {
 const HELP = [
   "A box holds the objects that have its bold attributes and those of every box above it.",
   "Click a concept, or a cell of the heatmap. Drag or use the arrow keys to pan, and hold Ctrl to zoom with the wheel.",
+  "In the heatmap, yellow is likely and dark blue unlikely. A dot is a cross, and a green frame is your answer.",
   "Search for several attributes at once with commas, and press Enter.",
 ];

@@ -31,7 +31,7 @@ function reviewView(state, edit, undo) {
       make("div", {}, ...Object.entries({ y: "True", n: "False", s: "Skip", u: "Undo" }).map(([key, text]) => button(`${text} (${key})`, keys[key]))),
       make("p", { class: "lnb-note" }, "Click in this box, then answer from the keyboard. ", queue === "audit"
         ? "These cells are drawn at random. Answer them all, and the revised verdict states the measured accuracy."
-        : "Each answer also moves similar cells, once it is applied."));
+        : "The most useful questions come first. Stop when the answers no longer surprise you, or after twenty or so: once applied, they move similar cells too."));
   }
   return { element, paint };
 }

@@ -6,11 +6,11 @@
 __all__ = ['Grouping', 'Draft', 'telling', 'clusters', 'defined', 'exact', 'factors', 'typical_of', 'fitting', 'overlap',
            'choose']
 
-# %% ../../nbs/taxonomy/01_choosing.ipynb #7f9f4672
+# %% ../../nbs/taxonomy/01_choosing.ipynb #1635ff81
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import islice
+from itertools import chain, islice
 from typing import NamedTuple
 
 import numpy as np
@@ -144,7 +144,7 @@ def _from_tree(chance: Floats, table: Mask, size: int, exceptions: bool, setting
             drafts.append(draft)
     return drafts
 
-# %% ../../nbs/taxonomy/01_choosing.ipynb #e2cfb681
+# %% ../../nbs/taxonomy/01_choosing.ipynb #25c5bea9
 def choose(
     chance: Floats, table: Mask, size: int, exceptions: bool = True, settings: Grouping = Grouping()
 ) -> list[Draft]:
@@ -153,7 +153,9 @@ def choose(
     unexplained = chance * table
     for draft in drafts:
         unexplained[np.ix_(draft.members, typical_of(draft, table, settings.typical if exceptions else 1))] = 0
-    for draft in islice(factors(table, unexplained), 3 * size):
+    counts, columns = table.sum(axis=0), np.arange(table.shape[1])
+    singles = (exact(columns == m, table) for m in np.argsort(-counts, kind="stable") if 1 < counts[m] < len(table))
+    for draft in chain(islice(factors(table, unexplained), 3 * size), singles):
         drafts += [draft] if _is_new(draft, drafts, settings.alike) else []
         if len(drafts) >= size:
             break

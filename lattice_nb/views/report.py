@@ -45,7 +45,7 @@ def _how_made(run: Run) -> Section:
     note += "A concept's percentage is the overlap to expect with the objects that truly have its attributes."
     return section("How this run was made", note, facts(made))
 
-# %% ../../nbs/views/07_report.ipynb #f51ceb67
+# %% ../../nbs/views/07_report.ipynb #6774bcbd
 def run_report(
     run: Run,
     evaluation: Evaluation | None = None,
@@ -56,7 +56,7 @@ def run_report(
     "The report on a run."
     signs = "Signal is the contrast in nats, coverage the probability given to the listed attributes, "
     signs += "and agreement the correlation with the other patterns."
-    rows = "If you would rather fill in whole rows, these help most. Pass them with --labels: "
+    rows = "If you would rather fill in whole rows, these help most. Run ask or probe again with them as --labels: "
     sections = [
         *extra,
         *([_against_gold(evaluation)] if evaluation else []),
