@@ -154,14 +154,12 @@ def name_entries(names: Mapping[str, str] | PathLike, groups: Taxonomy) -> list[
     entries = [(f"{names}, line {line}", old, new, by) for line, (old, new, by) in rows if new]
     return [(where, old, new) for where, old, new, by in entries if not (by and (old, new) in same)]
 
-# %% ../../nbs/taxonomy/03_naming.ipynb #fdc496b8
+# %% ../../nbs/taxonomy/03_naming.ipynb #405f6dcd
 def renamed(namings: Sequence[Naming], groups: Taxonomy, names: Mapping[str, str] | PathLike) -> list[Naming]:
     "`namings`, with new `names` for some of `groups`."
     given = given_names(groups, name_entries(names, groups))
-    kept, taken = (
-        [one for one in namings if one["name"] not in {new["was"] for new in given}],
-        {n["name"] for n in given},
-    )
+    kept = [one for one in namings if one["name"] not in {new["was"] for new in given}]
+    taken = {new["name"] for new in given}
     if moved := [one["name"] for one in kept if one["by"] == "user" and one["name"] in taken]:
         warn(f"{some(moved)} was already a name of yours, and moves to the new group.")
     return [one for one in kept if one["name"] not in taken] + given
