@@ -11,18 +11,18 @@ from .asking import INSTRUCTION, Judge
 from .statements import statement
 from .truth import examples_about, noun_phrase
 
-# %% ../../nbs/readers/10_counterexamples.ipynb #6c67506d
-_RIDDLES = """Yes: is a country, is in Europe. No: has a coast. Answer: Switzerland.
-Yes: has strings. No: is played with a bow. Answer: harp.
-Yes: is a tree. No: loses its leaves. Answer: pine.
+# %% ../../nbs/readers/10_counterexamples.ipynb #c39bd7c1
+_RIDDLES = """Name a country that is in Europe, but it is false that it has a coast. Answer: Switzerland.
+Name a musical instrument that has strings, but it is false that it is played with a bow. Answer: harp.
+Name a tree that is tall, but it is false that it loses its leaves. Answer: pine.
 """
 
 
 def suggest_counterexamples(judge: Judge, rule: Implication, domain: str = "") -> list[str]:
     "Things that, the model thinks, break `rule`. Only the first few attributes of the conclusion are tried."
-    premise = ", ".join([*[f"is one of the {domain}"] * bool(domain), *rule.premise]) or "exists"
-    lines = [f"Yes: {premise}. No: {attribute}. Answer:" for attribute in rule.conclusion[:3]]
-    guesses = map(noun_phrase, judge.complete("Name one thing that fits each line.", _RIDDLES, lines))
+    wanted = f"Name one of the {domain or 'things'} that {' and '.join(rule.premise) or 'exists'}"
+    lines = [f"{wanted}, but it is false that it {attribute}. Answer:" for attribute in rule.conclusion[:3]]
+    guesses = map(noun_phrase, judge.complete("Each line asks for an exception to a rule.", _RIDDLES, lines))
     kept = []
     for guess, attribute in zip(guesses, rule.conclusion):
         row = [statement(guess, m) for m in (*rule.premise, attribute)] if guess else []
