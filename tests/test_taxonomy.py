@@ -136,6 +136,8 @@ def test_names_win_and_survive_and_the_size_is_kept(cli):
         [mine] = [group for group in ln.taxonomy(run) if group.name == "=Mine"]
         assert len(ln.taxonomy(run)) == 8 and set(mine.objects) == members
 
+    sheet[1:].to_csv("fewer.csv", index=False)
+    assert "deleting a row removes no group" in cli("revise", "a", "--names", "fewer.csv", "--out", "d").err
     Path("bad.csv").write_text("group,name\nno such group,x\n")
     assert "line 2: there is no group" in cli("revise", "b", "--names", "bad.csv", "--out", "c", status=2).err
     Path("again.csv").write_text("group,name\n=Mine,Ours\n")

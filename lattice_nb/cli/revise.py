@@ -27,7 +27,7 @@ from lattice_nb.cli.shared import (
 )
 from ..files.errors import InputError, counted
 
-# %% ../../nbs/cli/05_revise.ipynb #4d7b1e27
+# %% ../../nbs/cli/05_revise.ipynb #8ae38b2f
 def revise(
     run: Annotated[Path, typer.Argument(help="A saved run, or its output folder.", metavar="RUN")],
     out: Out,
@@ -57,7 +57,7 @@ def revise(
     after = ln.revise(named := ln.name_groups(before, names), corrections, more_objects, more_attributes, cache=cache)
     changed, added = changes(before, after), after.cut.crosses.size - before.cut.crosses.size
     yours = int((changed.why == "your answer").sum())
-    print(f"{counted(len(changed), 'cell')} changed: {yours:,} by your answers, and {len(changed) - yours:,} more.")
+    print(f"{counted(len(changed), 'cell')} changed: {yours:,} by your answers, and {len(changed) - yours:,} in turn.")
     print(f"{counted(added, 'new cell')}; {counted(int(after.labelled.sum()), 'answer')} in all.")
     print(changed.head(15).to_string(index=False) + "\n" if len(changed) else "")
     after = ln.name_groups(after, size=groups)

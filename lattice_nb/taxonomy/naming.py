@@ -131,7 +131,7 @@ def _meant(text: str, groups: Taxonomy, where: str) -> Group:
         raise InputError(f"{where}: no object fits {text!r}. Mend the label, or correct the table first.")
     return Group(label_of(marks, lacks), members, marks, {}, (), marks, lacks)
 
-# %% ../../nbs/taxonomy/03_naming.ipynb #f5f3d076
+# %% ../../nbs/taxonomy/03_naming.ipynb #fa17977c
 def given_names(groups: Taxonomy, entries: list[tuple[str, str, str]]) -> list[Naming]:
     "The namings that `entries` ask for. Each is where it was read, a group, and its new name."
     meant, renamed = dict[str, Group](), dict[Group, str]()
@@ -150,6 +150,12 @@ def name_entries(names: Mapping[str, str] | PathLike, groups: Taxonomy) -> list[
     if isinstance(names, Mapping):
         return [("names", old, tidy(new)) for old, new in names.items() if tidy(new)]
     rows = read_columns(names, ("group", "name"), optional=("named by",), strict=True)
+    listed = {old for _, (old, _, by) in rows if by}
+    if listed and (absent := [group.name for group in groups if group.label not in listed]):
+        warn(
+            f"{names} has no row for {some(absent)}, but deleting a row removes no group. "
+            "To keep only the groups that you have named, set --groups to their number."
+        )
     same = {(group.label, group.name) for group in groups}
     entries = [(f"{names}, line {line}", old, new, by) for line, (old, new, by) in rows if new]
     return [(where, old, new) for where, old, new, by in entries if not (by and (old, new) in same)]
