@@ -73,12 +73,12 @@ def samples(
     cells = [(objects[i * step % len(objects)], attributes[i * max(1, width // n) % width]) for i in range(n)]
     return list(dict.fromkeys(statement(*cell, patterns[i % len(patterns)]) for i, cell in enumerate(cells)))
 
-# %% ../../nbs/readers/08_statements.ipynb #84435573
+# %% ../../nbs/readers/08_statements.ipynb #a5b00331
 def wording_advice(objects: Sequence[str], attributes: Sequence[str]) -> str:
     "A sentence on the attributes that the automatic wording can only put after a colon, if there are any."
     if not (bare := [attribute for attribute in attributes if not _predicate(composed(attribute), False)]):
         return ""
     return (
-        f"No verb was found in {some(bare)}, so such cells are asked as {statement(objects[0], bare[0])!r} "
-        "An attribute that opens with one, such as 'is' or 'has', makes a plainer question."
+        f"No sentence could be made of {some(bare)}, so such cells are asked as {statement(objects[0], bare[0])!r} "
+        "An attribute that opens with 'is', 'has' or 'can' makes a plainer question."
     )
