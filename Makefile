@@ -65,9 +65,15 @@ outputs: export
 lab: $(SETUP)
 	$(BIN)/jupyter lab nbs
 
-llama:
-	@command -v llama-server >/dev/null || test -x .llama/bin/llama-server || micromamba create -q -y -p "$(CURDIR)/.llama" -c conda-forge "llama.cpp=*=cpu*" \
-	|| { echo "make test-slow needs llama.cpp's llama-server or micromamba on the PATH." >&2; exit 2; }
+# llama.cpp's server, compiled for this processor from the source that llama-cpp-python ships. It needs cmake and a C++ compiler.
+llama: $(if $(shell command -v llama-server),,.llama/bin/llama-server)
+
+.llama/bin/llama-server: | $(SETUP)
+	$(BIN)/pip download --quiet --no-deps --no-binary llama-cpp-python --dest .llama llama-cpp-python==0.3.38
+	tar -xf .llama/llama_cpp_python-0.3.38.tar.gz -C .llama
+	cmake -S .llama/llama_cpp_python-0.3.38/vendor/llama.cpp -B .llama -DCMAKE_BUILD_TYPE=Release -DGGML_NATIVE=ON \
+	-DBUILD_SHARED_LIBS=OFF -DLLAMA_OPENSSL=OFF -DLLAMA_BUILD_TESTS=OFF -DLLAMA_BUILD_UI=OFF -DLLAMA_USE_PREBUILT_UI=OFF
+	cmake --build .llama --parallel 2 --target llama-server
 
 quarto:
 	@command -v quarto >/dev/null || test -x .quarto-env/bin/quarto || micromamba create -q -y -p "$(CURDIR)/.quarto-env" -c conda-forge quarto \

@@ -29,7 +29,9 @@ website:
       - section: "Measurements"
         contents:
           - paper/07_asking.ipynb
+          - paper/07c_texts.ipynb
           - paper/07a_judges.ipynb
+          - paper/07b_early.ipynb
           - paper/08_reliability.ipynb
           - paper/10_groups.ipynb
           - paper/11_correcting.ipynb
@@ -73,6 +75,10 @@ website:
               - readers/05_slots.ipynb
               - readers/07_vocabulary.ipynb
               - readers/08_statements.ipynb
+              - readers/08b_judges.ipynb
+              - readers/08c_domains.ipynb
+              - readers/09a_heads.ipynb
+              - readers/09b_early.ipynb
               - readers/09_truth.ipynb
               - readers/10_counterexamples.ipynb
               - readers/11_half_spaces.ipynb
@@ -88,6 +94,7 @@ website:
               - runs/02_label_tables.ipynb
               - runs/03_stages.ipynb
               - runs/04_run.ipynb
+              - runs/04a_cells.ipynb
               - runs/05_probe.ipynb
               - runs/06_ask.ipynb
               - runs/06a_half_spaces.ipynb
@@ -103,6 +110,7 @@ website:
           - section: "Evaluation"
             contents:
               - evaluation/01_datasets.ipynb
+              - evaluation/01a_described.ipynb
               - evaluation/02_regions.ipynb
               - evaluation/03_metrics.ipynb
               - evaluation/04_lattices.ipynb
@@ -126,8 +134,11 @@ website:
               - montague/06_link.ipynb
           - section: "Models"
             contents:
+              - models/00a_cards.ipynb
               - models/01_loading.ipynb
               - models/02_pieces.ipynb
+              - models/02a_eight_bit.ipynb
+              - models/02b_workers.ipynb
               - models/03_shortcuts.ipynb
               - models/03a_prefixes.ipynb
               - models/03b_lens.ipynb
@@ -144,6 +155,7 @@ website:
               - models/14_served.ipynb
               - models/15_fitting.ipynb
               - models/16_states.ipynb
+              - models/17_access.ipynb
           - section: "Views"
             contents:
               - views/00_pages.ipynb
@@ -167,6 +179,8 @@ website:
               - files/03_reading.ipynb
               - files/03a_workbooks.ipynb
               - files/03b_lists.ipynb
+              - files/03c_catalogues.ipynb
+              - files/03d_objects.ipynb
               - files/04_downloads.ipynb
               - files/05_folders.ipynb
               - files/06_matching.ipynb

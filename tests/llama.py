@@ -1,4 +1,4 @@
-"""Runs llama.cpp's server on loopback, on a Q8_0 copy of a SmolLM model. `make test-slow` installs it."""
+"""Runs llama.cpp's server on loopback, on a Q8_0 copy of a SmolLM model. `make test-slow` builds it."""
 
 import json
 import os
@@ -68,7 +68,7 @@ def llama_server(name, *options):
     with socket.socket() as free:
         free.bind(("127.0.0.1", 0))
         port = free.getsockname()[1]
-    command = [program, "-m", path, "--host", "127.0.0.1", "--port", port, "-c", 4096, "-t", os.cpu_count(), *options]
+    command = [program, "-m", path, "--host", "127.0.0.1", "--port", port, "-c", 6144, "-t", os.cpu_count(), *options]
     with subprocess.Popen(list(map(str, command)), stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as server:
         try:
             for _ in range(480):

@@ -12,11 +12,11 @@ from conftest import DISTILBERT, DISTILGPT2
 
 import lattice_nb as ln
 from lattice_nb.models.engine import Engine
-from lattice_nb.models.loading import loading
+from lattice_nb.models.loading import best_device, loading
 from lattice_nb.models.pieces import tokenise
 from lattice_nb.models.running import runner_for
+from lattice_nb.readers.judges import LocalJudge
 from lattice_nb.readers.patterns import parse_pattern
-from lattice_nb.readers.truth import LocalJudge
 from lattice_nb.readers.vocabulary import slot_words
 
 pytestmark = pytest.mark.filterwarnings("ignore::lattice_nb.LatticeWarning")
@@ -33,6 +33,7 @@ CAUSAL = {  # each with whether it may be read as a tree
     "llama": (lambda: tf.LlamaConfig(**LLAMA), True),
     "unused window": (lambda: tf.MistralConfig(**LLAMA, sliding_window=4096), True),
     "scaled logits": (lambda: tf.GraniteConfig(**LLAMA, logits_scaling=4.0), True),
+    "capped logits": (lambda: tf.Gemma2Config(**LLAMA, head_dim=16, final_logit_softcapping=1.0), True),
     "local window": (
         lambda: tf.GPTNeoConfig(
             vocab_size=50257,
@@ -64,10 +65,7 @@ def test_only_a_right_shortcut_is_taken(family, precision, tmp_path):
     assert tree is None or bool(runner_for(model).shortcut) == tree
     run = ln.probe(model, "{object} can {attribute}.", OBJECTS, VERBS, direction="object", cache=False)
     judge = LocalJudge(Engine(model, cache=False))
-    odds = judge.weigh(
-        "Say.", "Ice is hot. False\n", [[f"{g} can {m}." for m in VERBS] for g in OBJECTS], lambda *_: None
-    )
-    assert tree is None or judge.engine.runner._answerer.trusted == tree
+    odds = judge.weigh("Say.", "Ice is hot. False\n", [f"{g} can {m}." for g in OBJECTS for m in VERBS])
     tolerance = 1e-3 if precision == "float32" else 0.3
     with torch.inference_mode():
         ids = torch.tensor(model.tokenizer("<|endoftext|>killer whale can hold its breath.")["input_ids"])
@@ -77,8 +75,7 @@ def test_only_a_right_shortcut_is_taken(family, precision, tmp_path):
         ]
         true, false = model.network(ids).logits[0, -1, model.tokenizer(" True False")["input_ids"]].float()
     assert (
-        abs(run.tensor.log_prob.values[1, 1].item() - plain) < tolerance
-        and abs(odds[1, 1] - (true - false)) < tolerance
+        abs(run.tensor.log_prob.values[1, 1].item() - plain) < tolerance and abs(odds[-1] - (true - false)) < tolerance
     )
 
 
@@ -174,6 +171,39 @@ def test_the_device_auto_gives_the_same_scores(distilbert):
         for model in (distilbert, ln.load_model(DISTILBERT, "auto"))
     ]
     assert np.allclose(*scores, atol=1e-3)
+
+
+@pytest.mark.parametrize("offloaded", ["transformer.h.3", "lm_head"])
+def test_accelerates_hooks_are_not_taken_for_edits(offloaded, tmp_path):
+    from accelerate import dispatch_model
+
+    usual, spread = (ln.load_model(DISTILGPT2, "cpu") for _ in range(2))
+    parts = ["transformer.wte", "transformer.wpe", "transformer.drop", "transformer.ln_f", "lm_head"]
+    places = dict.fromkeys([*parts, *(f"transformer.h.{i}" for i in range(6))], "cpu") | {offloaded: "disk"}
+    dispatch_model(spread.network, places, offload_dir=tmp_path)
+    assert hasattr(spread.network.get_submodule(offloaded), "_hf_hook")
+    assert "edited" not in spread.describe() and runner_for(spread).shortcut
+    odds = [LocalJudge(Engine(one, cache=False)).weigh("Say.", "No\n", ["A b.", "A c."]) for one in (usual, spread)]
+    assert np.allclose(*odds, atol=1e-3)
+    spread.network.transformer.h[3].register_forward_hook(lambda *_: None)
+    assert spread.describe()["edited"]
+
+
+def test_a_gpu_that_cannot_compute_or_has_no_room_is_passed_over(monkeypatch):
+    from lattice_nb.models import fitting
+
+    if torch.cuda.is_available():
+        pytest.skip("this needs a torch that cannot really use CUDA")
+    with monkeypatch.context() as patch:
+        patch.setattr(torch.cuda, "is_available", lambda: True)
+        with pytest.warns(ln.LatticeWarning, match="GPU cannot be used.*--device cpu"):
+            assert best_device() == "cpu"
+    with pytest.raises(ln.InputError, match="Try --device cpu"):
+        ln.load_model(DISTILGPT2, "cuda")
+    monkeypatch.setattr(fitting, "best_device", lambda: "cuda")
+    monkeypatch.setattr(torch.cuda, "mem_get_info", lambda: (10**9, 8 * 10**9))
+    with pytest.warns(ln.LatticeWarning, match="GPU has 1.0 GB free"):
+        assert fitting.load_judge(DISTILGPT2).device == "cpu"
 
 
 def test_decomposed_accents_score_as_composed():

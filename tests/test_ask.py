@@ -12,12 +12,12 @@ from lattice_nb.evaluation.datasets import known_classes
 from lattice_nb.models.engine import Engine
 from lattice_nb.models.running import runner_for
 from lattice_nb.readers.asking import INSTRUCTION, solved_examples
+from lattice_nb.readers.judges import LocalJudge
 from lattice_nb.readers.reading import odds_reading, record_of
-from lattice_nb.readers.truth import LocalJudge
 
 pytestmark = pytest.mark.filterwarnings("ignore:The model")
 OBJECTS, ATTRIBUTES = ["owl", "brown rice", "Mozart", "ducks"], ["can fly", "Gluten-free", "lays eggs"]
-SAID = [["An owl can fly.", "Owl: Gluten-free."], ["Brown rice can fly.", "Brown rice: Gluten-free."]]
+SAID = ["Owl: can fly.", "Owl: Gluten-free.", "Brown rice: can fly.", "Brown rice: Gluten-free."]
 
 
 @torch.inference_mode()
@@ -32,9 +32,9 @@ def test_log_odds_equal_a_plain_pass(smol, chat):
     turn = [{"role": "user", "content": INSTRUCTION}]
     opening = smol.tokenizer.apply_chat_template(turn, tokenize=False, add_generation_prompt=True)
     preamble = (opening if chat else f"{INSTRUCTION}\n") + solved_examples()
-    found = LocalJudge(Engine(smol, cache=False), chat).weigh(INSTRUCTION, solved_examples(), SAID, lambda *_: None)
-    assert np.allclose(found, [[plainly(smol, preamble + text) for text in row] for row in SAID], atol=1e-3)
-    assert runner_for(smol)._answerer.quick
+    found = LocalJudge(Engine(smol, cache=False), chat).weigh(INSTRUCTION, solved_examples(), SAID)
+    assert np.allclose(found, [plainly(smol, preamble + text) for text in SAID], atol=1e-3)
+    assert runner_for(smol).shortcut
 
 
 def test_completions_equal_greedy_generation(smol):
@@ -53,6 +53,7 @@ def test_completions_equal_greedy_generation(smol):
         ("Mpt", {}),
         ("Mistral", {"sliding_window": 40, "num_key_value_heads": 2, "intermediate_size": 64}),
         ("GPTNeo", {"window_size": 40, "attention_types": [[["global", "local"], 1]]}),
+        ("Gemma2", {"final_logit_softcapping": 2.0, "num_key_value_heads": 2, "intermediate_size": 64, "head_dim": 32}),
         ("Granite", {"logits_scaling": 4.0, "num_key_value_heads": 2, "intermediate_size": 64}),
     ],
 )
@@ -63,15 +64,15 @@ def test_any_causal_architecture_gives_the_plain_numbers(smol, family, settings)
     model = ln.LanguageModel(
         family, "causal", smol.tokenizer, transformers.AutoModelForCausalLM.from_config(config).eval()
     )
-    expected = [[plainly(model, f"{INSTRUCTION}\n{solved_examples()}{text}") for text in row] for row in SAID]
-    found = LocalJudge(Engine(model)).weigh(INSTRUCTION, solved_examples(), SAID, lambda *_: None)
+    expected = [plainly(model, f"{INSTRUCTION}\n{solved_examples()}{text}") for text in SAID]
+    found = LocalJudge(Engine(model)).weigh(INSTRUCTION, solved_examples(), SAID)
     assert np.allclose(found, expected, atol=1e-3)
 
 
 def test_more_objects_change_no_old_cell_and_cost_only_their_own(smol, fresh_cache, monkeypatch):
     first, runner, asked = ln.ask(smol, OBJECTS, ATTRIBUTES), runner_for(smol), []
     run = runner.run
-    monkeypatch.setattr(runner, "run", lambda quiz, rows, *more: asked.extend(sum(rows, ())) or run(quiz, rows, *more))
+    monkeypatch.setattr(runner, "run", lambda quiz, batch, *more: asked.extend(batch) or run(quiz, batch, *more))
     more = ["killer whale", "bat", "tea", "Boeing 747", "ant", *OBJECTS]
     assert ln.ask(smol, more, ATTRIBUTES).scores.loc[OBJECTS].equals(first.scores) and len(asked) == 5 * 3
     afresh = ln.ask(smol, more, ATTRIBUTES, cache=False, batch_size=2)
@@ -106,16 +107,18 @@ def test_the_command_previews_asks_and_ends_with_the_verdict(cli):
     assert "--attributes-column" in cli("ask", *lists, "--preview", status=2).err
     lists += ["--attributes-column", "trait"]
     shown = cli("ask", *lists, "--preview", "--model", "never/loaded").out
-    assert "An owl can fly." in shown and "Ducks lay eggs." in shown and "12 cells" in shown
+    assert "Owl: can fly." in shown and "Ducks: lays eggs." in shown and "12 cells" in shown
     printed, run = cli("ask", *lists, "--model", SMOL, "--out", "o").out, ln.load_run("o")
     assert " ".join(printed.split()).endswith(str(run.verdict)) and "cannot vouch" in str(run.verdict)
     assert run.objects == tuple(OBJECTS) and run.confidence.max().max() < 0.7
 
 
 def test_short_memory_names_a_smaller_model_before_any_download(cli, monkeypatch):
-    monkeypatch.setattr("psutil.virtual_memory", lambda: type("Memory", (), {"available": 5e9}))
+    monkeypatch.setattr("psutil.virtual_memory", lambda: type("Memory", (), {"available": 4.6e9}))
     monkeypatch.setattr("lattice_nb.models.fitting.best_device", lambda: "cpu")
     assert "--model HuggingFaceTB/SmolLM2-1.7B" in cli("ask", "--gold", "zoo.csv", "--out", "o", status=2).err
+    monkeypatch.setattr("psutil.virtual_memory", lambda: type("Memory", (), {"available": 5e9}))
+    assert "about 7.4 GB" in cli("ask", "--gold", "zoo.csv", "--exact", "--out", "o", status=2).err
 
 
 def test_the_audit_measures_the_table_as_it_was():

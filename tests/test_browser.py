@@ -20,6 +20,8 @@ from conftest import run_of
 from playwright.sync_api import expect, sync_playwright
 
 import lattice_nb as ln
+from lattice_nb.files.catalogues import Catalogue, Entry
+from lattice_nb.runs.run import with_facts
 from lattice_nb.views.figures import rendered
 from lattice_nb.views.report import lattice_report
 
@@ -256,3 +258,18 @@ def test_a_correction_in_jupyterlab_comes_back_as_a_context(page, lab, tmp_path)
     run_cell(1)
     expect(page.locator(".jp-OutputArea").last).to_contain_text("labelled 1", timeout=60_000)
     expect(page.locator(".jp-OutputArea").last).to_contain_text(str(cell))
+
+
+def test_a_text_stands_beside_every_question_about_its_object(page, visit, tmp_path):
+    table = ln.Context(["lamp", "torch", "ring", "brooch"], ["shines", "is worn"], [[1, 0], [1, 0], [0, 1], [0, 1]])
+    texts = {name: f"About the {name}: </script><b>bold</b> & all." for name in table.objects}
+    catalogue = Catalogue(tuple(Entry(name, name, text) for name, text in texts.items()))
+    visit(ln.write_run(with_facts(run_of(table), catalogue=catalogue), tmp_path) / "report.html")
+    review = page.locator(".lnb-review")
+    for _ in range(3):
+        name = review.locator(".lnb-question").inner_text().split(":")[0].lower()
+        expect(review.locator(".lnb-text")).to_have_text(texts[name])
+        review.get_by_text("Skip (s)").click()
+    page.get_by_label("Members of is worn").click()
+    page.locator(".lnb-members").get_by_text("brooch").click()
+    expect(page.locator(".lnb-members .lnb-text")).to_have_text(texts["brooch"])

@@ -1,4 +1,4 @@
-"""Each released name, argument, default and flag stays. fixtures/released.json is `surface()` of a release."""
+"""Each released name, argument, default and flag stays. fixtures/released.json is the latest `surface()`."""
 
 import importlib
 import inspect
@@ -13,7 +13,7 @@ from lattice_nb.cli import app
 
 # Public functions return these. Their modules may move, so they are found by name.
 RETURNED = "Options Cut Evidence Discovery Dataset Evaluation Comparison Implications TriadicConcept Diagram Explorer "
-RETURNED += "Lexicon ModifierResults"
+RETURNED += "Lexicon ModifierResults Taxonomy Group Verdict Sweep Results"
 
 
 def parameters(function):

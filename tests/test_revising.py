@@ -58,7 +58,7 @@ def test_new_words_cost_only_their_own_cells(cli, smol, monkeypatch):
     ln.ask(smol, zoo.objects, ["can fly"], domain="animals").with_labels(pd.DataFrame({"can fly": [0]}, ["lion"])).save(
         "r"
     )
-    monkeypatch.setattr(Engine, "answers", lambda *given: asked.extend(sum(given[3], ())) or answers(*given))
+    monkeypatch.setattr(Engine, "answers", lambda *given: asked.extend(given[3]) or answers(*given))
     Path("objects.txt").write_text("duck\nbat\n")
     Path("attributes.txt").write_text("has fur\n")
     more = ["--objects", "objects.txt", "--attributes", "attributes.txt", "--no-cache"]

@@ -1,4 +1,4 @@
-"""A saved run opens as it was saved. fixtures/run-v1.json holds what the release that wrote each fixture gave it."""
+"""A saved run opens as it was saved. fixtures/run-v*.json hold what the release that wrote each fixture gave it."""
 
 import json
 from pathlib import Path
@@ -56,3 +56,31 @@ def test_damage_is_refused_or_harmless(tmp_path):
         else:
             assert opened.scores.equals(run.scores) and opened.tensor.equals(run.tensor)
     assert refused > 200
+
+
+V2 = json.loads((FIXTURES / "run-v2.json").read_text())
+
+
+@pytest.mark.parametrize("kind", V2)
+def test_version_2_opens_whole_and_stays_so(kind, tmp_path):
+    pinned, opened = V2[kind], ln.load_run(FIXTURES / f"run-v2-{kind}.npz")
+    rebuilt = ln.Run(opened.tensor, opened.options, json.loads(json.dumps(opened.record)))
+    assert rebuilt.facts == opened.facts
+    for run in opened, ln.load_run(opened.save(tmp_path / "run.npz")):
+        assert run.scores.values.tolist() == pinned["scores"] and run.confidence.values.tolist() == pinned["confidence"]
+        assert run.context().incidence.tolist() == pinned["crosses"] and str(run.verdict) == pinned["verdict"]
+        assert str(ln.taxonomy(run)) == pinned["taxonomy"]
+        assert {key: run.record[key] for key in pinned["record"]} == pinned["record"]
+
+
+@pytest.mark.filterwarnings("ignore::lattice_nb.LatticeWarning")
+@pytest.mark.parametrize("kind", V2)
+def test_version_2_takes_new_objects(kind):
+    before = ln.load_run(FIXTURES / f"run-v2-{kind}.npz")
+    after = ln.revise(before, objects=["Duck", "owl"])
+    assert after.objects == (*before.objects, "owl") and (after.labelled[:-1] == before.labelled).all()
+    assert after.record["models"] == before.record["models"] and after.facts.names == before.facts.names
+    if kind != "half-spaces":  # which are fitted again
+        said = "log_odds" if kind == "ask" else "log_prob"
+        assert after.tensor[said][:-1].equals(before.tensor[said]) and after.tensor[said][-1].notnull().all()
+    assert ("newer wording" in str(after.verdict)) == (kind == "ask")

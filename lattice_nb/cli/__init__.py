@@ -72,5 +72,9 @@ def main(arguments: list[str] | None = None) -> None:
         except InputError as error:
             tell(f"Error: {error}")
             raise SystemExit(2) from None
+        except SystemExit as stop:
+            if stop.code == 130:  # how typer reports Ctrl-C
+                tell("Stopped. Unless the cache was off, the same command goes on from here.")
+            raise
         finally:
             COMMAND.reset(typed)

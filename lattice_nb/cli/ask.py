@@ -20,6 +20,7 @@ from lattice_nb.cli.shared import (
     Gold,
     Groups,
     Header,
+    IdColumn,
     Labels,
     Layer,
     Layout,
@@ -31,6 +32,7 @@ from lattice_nb.cli.shared import (
     Revision,
     Scheduler,
     Sheet,
+    TextColumns,
     Trust,
     UseCache,
     check_out,
@@ -52,6 +54,7 @@ def judge_named(name: str | None, **loading: Any) -> Any:
         return name
     from lattice_nb.models.fitting import load_judge
 
+    tell("Loading the model.")
     return load_judge(name, **loading)
 
 # %% ../../nbs/cli/04_ask.ipynb #8f05e842
@@ -78,7 +81,7 @@ def ask(
     suggest: Annotated[bool, option("Have the model suggest names for the groups.")] = True,
     threshold: Annotated[float | None, option("The probability from which a cell is a cross.", "X")] = None,
     precision: Annotated[
-        str | None, option("By default, bfloat16 for a large model.", "float32|bfloat16|float16")
+        str | None, option("By default, int8 for a large model on the CPU.", "float32|bfloat16|float16|int8")
     ] = None,
     device: Device = None,
     batch_size: BatchSize = None,
@@ -95,36 +98,41 @@ def ask(
     sheet: Sheet = None,
     revision: Revision = None,
     layer: Layer = None,
+    id_column: IdColumn = None,
+    text_column: TextColumns = None,
+    exact: Annotated[bool, option("Run every layer, at the checkpoint's precision. Slower.", None, "--exact")] = False,
 ) -> None:
     "Ask a model whether each object has each attribute."
-    from lattice_nb.readers.statements import samples, wording_advice
+    from lattice_nb.readers.statements import samples
     from lattice_nb.runs.ask import plan_questions
+    from lattice_nb.runs.cells import cells_of
 
     table = {"layout": layout, "header": header, "sheet": sheet}
     check_table_options(table, [gold, labels], [objects, attributes])
     check_table_options({"sheet": labels_sheet}, [labels])
-    lists = Listed(objects, objects_column, objects_sheet), Listed(attributes, attributes_column, attributes_sheet)
+    lists = [Listed(objects, objects_column, objects_sheet, (id_column, text_column or []))]
+    lists += [Listed(attributes, attributes_column, attributes_sheet)]
     words, sentences = read_words(dataset, gold, lists, table), [*(pattern or []), *Listed(patterns).read()]
-    checked, wordings = plan_questions(words.objects, words.attributes, sentences, threshold=threshold)
+    wordings, _ = plan_questions(sentences, threshold=threshold)
+    cells = cells_of(words.objects, words.attributes, wordings, texts=words.texts)
     given = read_labels(labels, corrections, words, table | {"sheet": labels_sheet or sheet})
-    n, m = len(checked.objects), len(checked.attributes)
+    n, m = len(cells.objects), len(cells.attributes)
     size = f"{counted(n, 'object')} × {counted(m, 'attribute')} = {counted(n * m, 'cell')}"
-    if not sentences and (advice := wording_advice(checked.objects, checked.attributes)):
-        tell(advice)
+    if exact and precision == "int8":
+        raise InputError("--exact and --precision int8 contradict each other. Leave one out.")
     if preview:
-        print(*samples(checked.objects, checked.attributes, wordings), f"\n{size}.", sep="\n")
+        print(*samples(cells.catalogue.entries, cells.attributes, wordings or [None]), f"\n{size}.", sep="\n")
         return
     if not out:
         raise InputError("Name the output folder with --out, or see the statements first with --preview.")
     check_out(out, bool(words.gold))
     tell(f"Asking about {size}.")
-    judge = judge_named(
-        model, device=device, precision=precision, revision=revision, trust_remote_code=trust_remote_code
-    )
-    tell("Testing the model on statements whose truth is known, and then reading your table.")
+    source = {"device": device, "precision": precision, "revision": revision, "trust_remote_code": trust_remote_code}
+    judge = judge_named(model, exact=exact or (layer is not None and not (model or "").startswith("openai:")), **source)
     with cluster(scheduler) as client:
         options: dict[str, Any] = {"patterns": sentences, "domain": domain, "labels": given, "threshold": threshold}
-        run = ln.ask(judge, *words[:2], layer=layer, cache=cache, batch_size=batch_size, client=client, **options)
+        options |= {"layer": layer, "exact": exact, "cache": cache, "batch_size": batch_size, "client": client}
+        run = ln.ask(judge, cells.catalogue, cells.attributes, **options)
     suggest &= run.verdict.level != "unknown"
     if suggest:
         tell("Naming the groups, which costs as much as a few hundred cells. --no-suggest skips it.")

@@ -43,12 +43,14 @@ def explore(
     if state.exists():
         tell(f"Resuming from {state}.")
     if model:
+        from lattice_nb.files.catalogues import Entry
         from lattice_nb.readers.counterexamples import suggest_counterexamples
-        from lattice_nb.readers.truth import guess_domain
-        from lattice_nb.runs.ask import judge_for
+        from lattice_nb.readers.domains import guess_domain
+        from lattice_nb.readers.judges import judge_for
 
         judge = judge_for(model)[0]
-        suggest = partial(suggest_counterexamples, judge, domain=guess_domain(judge, table.attributes))
+        domain = guess_domain(judge, [Entry(g, g) for g in table.objects], table.attributes)
+        suggest = partial(suggest_counterexamples, judge, domain=domain)
     exploration = exploration.interview(state, suggest)
     rules = [("premise", "conclusion"), *(map("; ".join, rule) for rule in exploration.accepted)]
     write_folder(out, {"explored.csv": csv_text(cross_rows(exploration.context)), "accepted.csv": csv_text(rules)})

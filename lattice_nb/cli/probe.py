@@ -45,7 +45,7 @@ from lattice_nb.cli.shared import (
     read_words,
     refuse,
 )
-from ..files.errors import counted, tell
+from ..files.errors import InputError, counted, tell
 
 # %% ../../nbs/cli/03_probe.ipynb #113ea3bf
 def probe(
@@ -91,6 +91,7 @@ def probe(
 ) -> None:
     "Read an object × attribute table from a model, and draw its lattice."
     from lattice_nb.files.lists import read_list
+    from lattice_nb.runs.cells import cells_of
     from lattice_nb.runs.probe import plan
 
     table = {"layout": layout, "header": header, "sheet": sheet}
@@ -101,12 +102,15 @@ def probe(
     sentences = [*(pattern or []), *(read_list(patterns) if patterns else [])] or words.patterns
     options: dict[str, Any] = {"pool": pool, "direction": direction, "method": method, "articles": articles}
     options |= {"calibrate": False if raw else None, "rule": rule, "threshold": threshold, "per_object": per_object}
-    checked = plan(sentences, *words[:2], preset, **options)
+    if words.texts:
+        raise InputError(f"The objects of {dataset} are known by their texts, which probe cannot read. Use ask.")
+    parsed, chosen = plan(sentences, preset, **options)
+    cells = cells_of(words.objects, words.attributes, parsed)
     given = read_labels(labels, corrections, words, table | {"sheet": labels_sheet or sheet})
-    if not checked.options.calibrate:
+    if not chosen.calibrate:
         refuse({"encoder": encoder}, "on raw probabilities")
     check_out(out, bool(words.gold))
-    sizes = map(len, (checked.objects, checked.attributes, checked.patterns))
+    sizes = map(len, (cells.objects, cells.attributes, parsed))
     tell(f"Probing {' × '.join(map(counted, sizes, ('object', 'attribute', 'pattern')))}.")
     with cluster(scheduler) as client:
         names = dict.fromkeys(model or [DEFAULT_MODEL])

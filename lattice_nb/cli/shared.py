@@ -28,10 +28,10 @@ if TYPE_CHECKING:
 
 # %% auto #0
 __all__ = ['DEFAULT_MODEL', 'Out', 'MaybeOut', 'Json', 'UseCache', 'Trust', 'Layout', 'Header', 'Sheet', 'Dataset', 'Gold',
-           'Objects', 'Attributes', 'Patterns', 'PatternsFile', 'Labels', 'Column', 'OwnSheet', 'Corrections', 'Groups',
-           'GroupNames', 'Device', 'Scheduler', 'Revision', 'Layer', 'BatchSize', 'option', 'refuse',
-           'check_table_options', 'announce_table', 'Words', 'Listed', 'read_words', 'read_labels', 'check_out',
-           'cluster', 'namer_for', 'finish']
+           'Objects', 'Attributes', 'Patterns', 'PatternsFile', 'Labels', 'Column', 'IdColumn', 'TextColumns',
+           'OwnSheet', 'Corrections', 'Groups', 'GroupNames', 'Device', 'Scheduler', 'Revision', 'Layer', 'BatchSize',
+           'option', 'refuse', 'check_table_options', 'announce_table', 'Words', 'Listed', 'read_words', 'read_labels',
+           'check_out', 'cluster', 'namer_for', 'finish']
 
 # %% ../../nbs/cli/02_shared.ipynb #a817fc6e
 DEFAULT_MODEL = "google-bert/bert-base-uncased"
@@ -60,6 +60,10 @@ Patterns = Annotated[list[str] | None, option("A sentence with {object} and {att
 PatternsFile = Annotated[Path | None, option("Patterns, one a line.", "FILE")]
 Labels = Annotated[Path | None, option("A table of fully labelled objects to learn from.", "FILE")]
 Column = Annotated[str | None, option("The heading of that list's column, in a spreadsheet.", "NAME")]
+IdColumn = Annotated[str | None, option("The heading of a column that tells objects of one name apart.", "NAME")]
+TextColumns = Annotated[
+    list[str] | None, option("The heading of a column that describes the objects. Repeatable.", "NAME")
+]
 OwnSheet = Annotated[str | None, option("That file's sheet, in a workbook.", "NAME")]
 Corrections = Annotated[Path | None, option("Single cells, as object,attribute,value with yes or no.", "FILE")]
 Groups = Annotated[int | None, typer.Option(help="The size of the taxonomy. [default: 20]", metavar="N", min=1)]
@@ -108,6 +112,7 @@ class Words(NamedTuple):
     attributes: Sequence[str]
     gold: Context | None = None
     patterns: Sequence[str] = ()
+    texts: Mapping[str, str] | None = None  # a dataset's own
 
 
 class Listed(NamedTuple):
@@ -116,13 +121,19 @@ class Listed(NamedTuple):
     file: Path | None
     column: str | None = None
     sheet: str | None = None
+    described: tuple[str | None, Sequence[str]] | None = None  # the columns of ids and texts, if it may have any
 
-    def read(self, sheet: str | None = None) -> list[str]:
+    def read(self, sheet: str | None = None) -> Sequence[str]:
+        from lattice_nb.files.catalogues import Columns
         from lattice_nb.files.lists import read_list
+        from lattice_nb.files.objects import read_objects
 
-        if not self.file and (self.column or self.sheet):
+        if not self.file and (self.column or self.sheet or any(self.described or ())):
             raise InputError("A column or a sheet was named for a list that was not given. Give the list, or drop it.")
         check_table_options({"sheet": self.sheet}, [], [self.file])
+        if self.file and self.described:
+            id, texts = self.described
+            return read_objects(self.file, self.sheet or sheet, Columns(self.column, id, tuple(texts)))
         return read_list(self.file, self.sheet or sheet, self.column) if self.file else []
 
 # %% ../../nbs/cli/02_shared.ipynb #03f7e061
@@ -136,7 +147,9 @@ def read_words(
     objects, attributes = (listed.read(table["sheet"]) for listed in lists)
     known = ln.load_dataset(dataset, preset) if dataset else None
     if truth := known.gold if known else announce_table(gold, **table).context if gold else None:
-        return Words(truth.objects, truth.attributes, truth, known.patterns if known else ())
+        return Words(
+            truth.objects, truth.attributes, truth, known.patterns if known else (), known.texts if known else None
+        )
     return Words(objects, attributes)
 
 # %% ../../nbs/cli/02_shared.ipynb #af83fc68

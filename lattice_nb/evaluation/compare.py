@@ -69,11 +69,11 @@ class Comparison:
 def _name(run: Run) -> str:
     models = [
         name
-        + f" @{(one.get('revision') or '')[:7]}".rstrip("@ ")
-        + (f", layer {one['layer']}" if "layer" in one else "")
-        for name, one in zip(run.models, run.record["models"])
+        + (f" @{card.revision[:7]}" if card.revision else "")
+        + ("" if card.layer is None else f", layer {card.layer}")
+        for name, card in zip(run.models, run.facts.reader.models)
     ]
-    return f"{' + '.join(models)} ({run.record.get('reader', 'probe')})"
+    return f"{' + '.join(models)} ({run.facts.reader.name})"
 
 
 def cut_by(run: Run, rule: str) -> Run:
@@ -83,7 +83,7 @@ def cut_by(run: Run, rule: str) -> Run:
     if rule in ("relative", "log-minmax") and run.evidence.regime == "contrast":
         slot = "attribute" if run.options.direction == "both" else run.options.direction
         options = run.options.but(direction=slot, calibrate=False, rule=rule)
-        return Run(run.tensor.sel(direction=[slot]), options, run.record)
+        return Run(run.tensor.sel(direction=[slot]), options, run.facts)
     return run.with_options(rule=rule)
 
 # %% ../../nbs/evaluation/06_compare.ipynb #2964fceb

@@ -6,13 +6,14 @@
 __all__ = ['PAPER_PATTERNS', 'DATASETS', 'known_classes', 'Dataset', 'load_dataset', 'is_available', 'sample_of']
 
 # %% ../../nbs/evaluation/01_datasets.ipynb #3df1b0a8
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
+from .described import COLLECTIONS, described_table
 from ..fca.context import Context
 from ..files.downloads import SOURCES, fetch, local_copy
 from ..files.errors import check_choice
@@ -147,7 +148,7 @@ _PUBLISHED: dict[str, tuple[Callable[..., Context], tuple[str, ...]]] = {
     "candy": (_candy, ("candy-data.csv",)),
     "mushroom": (Context.read, ("mushroom.cxt",)),
 }
-DATASETS = ("regions", "animals", "diseases", *_PUBLISHED)
+DATASETS = ("regions", "animals", "diseases", *_PUBLISHED, *COLLECTIONS)
 
 
 @dataclass(frozen=True)
@@ -157,11 +158,15 @@ class Dataset:
     name: str
     gold: Context
     patterns: tuple[str, ...]
+    texts: Mapping[str, str] = field(default_factory=dict)  # each object's description, if it has one
 
 
 def load_dataset(name: str, preset: str | None = None) -> Dataset:
     "One of `DATASETS`. With the preset `paper`, the paper's tables have its patterns as printed."
     check_choice("The dataset", name, DATASETS)
+    if name in COLLECTIONS:
+        gold, texts = described_table(name)
+        return Dataset(name, gold, (), texts)
     if name not in _PUBLISHED:
         return Dataset(name, Context.read(bundled(f"{name}.csv")), tuple(read_list(bundled(f"{name}.patterns.txt"))))
     reader, files = _PUBLISHED[name]
@@ -174,6 +179,8 @@ def load_dataset(name: str, preset: str | None = None) -> Dataset:
 def is_available(name: str) -> bool:
     "Whether a dataset can be loaded without the network."
     check_choice("The dataset", name, DATASETS)
+    if name in COLLECTIONS:
+        return bool(local_copy(SOURCES[COLLECTIONS[name].file]))
     return name not in _PUBLISHED or all(local_copy(SOURCES[file]) for file in _PUBLISHED[name][1])
 
 # %% ../../nbs/evaluation/01_datasets.ipynb #260ac6ce

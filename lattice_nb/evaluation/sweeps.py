@@ -8,7 +8,7 @@ from __future__ import annotations
 import gc
 import os
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import combinations, product
@@ -27,10 +27,13 @@ from ..fca.context import Context
 from ..files.errors import InputError, check_choice, check_type, warn
 from ..files.matching import numbered
 from ..files.writing import PathLike
+from ..models.access import Access
+from ..readers.half_spaces import read_half_spaces, states_of
 from ..readers.reading import word_list
-from ..runs.ask import judge_for, plan_questions, read_layers
-from ..runs.half_spaces import fitted, states_of
-from ..runs.probe import finished, plan, probe_layers
+from ..runs.ask import at_layers, plan_questions, truth_reader
+from ..runs.cells import cells_of, run_of
+from ..runs.half_spaces import card_for
+from ..runs.probe import plan, slot_reader, with_slot_warnings
 from ..runs.run import Run
 
 if TYPE_CHECKING:
@@ -60,18 +63,21 @@ def _probed(model: Any, job: Job) -> list[Scored]:
     if getattr(model, "kind", None) not in ("masked", "causal"):
         raise InputError("probe needs a model on this machine that has a language-model head. Try another reader.")
     engine = Engine(model, job.cache, job.batch_size).at(job.layers)
-    runs = probe_layers([engine], plan(job.patterns or job.usual, *job.words))
+    patterns, options = plan(job.patterns or job.usual)
+    reader = slot_reader([model], patterns, options)
+    cells = with_slot_warnings(cells_of(*job.words, patterns), [model], reader)
+    runs = [run_of(reading, cells, options) for reading in reader.read_layers(cells, [engine])]
     rule = job.rules.setdefault("probe", runs[-1].cut.rule)
     runs = [cut_by(run, rule) for run in runs]
     return [Scored(run.results.scores, run.cut.crosses, run) for run in runs]
 
 
 def _asked(model: Any, job: Job) -> list[Scored]:
-    checked, wordings = plan_questions(*job.words, job.patterns)
-    examined = judge_for(model, job.cache, job.batch_size)
-    runs = finished(
-        lambda: read_layers(examined, job.words, wordings, job.domain, job.layers), job.words, checked.options
-    )
+    patterns, _ = plan_questions(job.patterns)
+    cells = cells_of(*job.words, patterns, texts=job.texts)
+    whole = truth_reader(model, cells, patterns, job.domain, Access((), job.cache, job.batch_size), exact=True)
+    readers = at_layers(*whole, job.layers) if job.layers else [whole]
+    runs = [run_of(reader.read(cells, Access((judge,))), cells) for reader, judge in readers]
     return [Scored(run.results.scores, run.cut.crosses, run) for run in runs]
 
 # %% ../../nbs/evaluation/07_sweeps.ipynb #b5e94d2d
@@ -79,11 +85,12 @@ def _halved(model: Any, job: Job) -> list[Scored]:
     if isinstance(model, str):
         raise InputError("A server does not show its hidden states. Use a model on this machine.")
     (objects, attributes), gold = job.words, job.gold.incidence
-    states, layers, described = states_of(model, objects, job.layers, job.cache)
+    (states, layers), card = states_of(model, objects, job.layers, job.cache), card_for(model)
     half, found = np.random.default_rng(0).permutation(len(objects)) % 2 == 0, []
-    halves = [Context(np.array(objects)[rows], attributes, gold[rows]) for rows in (half, ~half)]
+    labels = [Context(np.array(objects)[rows], attributes, gold[rows]) for rows in (half, ~half)]
+    halves = [cells_of(objects, attributes, labels=given) for given in labels]
     for chosen in [slice(i, i + 1) for i in range(len(layers))] if job.layers else [slice(None)]:
-        [one], [other] = (fitted((states[chosen], layers[chosen], described), objects, labels) for labels in halves)
+        one, other = (run_of(read_half_spaces(states[chosen], layers[chosen], cells, card), cells) for cells in halves)
         scores = np.where(half[:, None], other.results.scores, one.results.scores)
         found.append(Scored(scores, np.where(half[:, None], other.cut.crosses, one.cut.crosses), one))
     return found
@@ -100,6 +107,7 @@ class Job:
     domain: str | None
     cache: bool
     batch_size: int | None
+    texts: Mapping[str, str]  # a dataset's
     rules: dict[str, str] = field(default_factory=dict)
 
     @property
@@ -109,12 +117,12 @@ class Job:
     def rows(self, model: Any, reader: str) -> Iterator[tuple[dict[str, Any], pd.DataFrame]]:
         "For each layer, its row of the results and its resampled metrics."
         for scores, crosses, run in dict(zip(READERS, (_probed, _asked, _halved)))[reader](model, self):
-            [described], draws = run.record["models"], resampled(scores, crosses, self.gold.incidence)
+            [card], draws = run.facts.reader.models, resampled(scores, crosses, self.gold.incidence)
             last = None if isinstance(model, str) else model.network.config.get_text_config().num_hidden_layers
-            row = {"layer": described.get("layer", last), **with_intervals(draws)}
+            row = {"layer": last if card.layer is None else card.layer, **with_intervals(draws)}
             row |= {"mrr": ranking_metrics(scores, self.gold.incidence)["mrr"], "crosses": int(crosses.sum())}
             row |= {"rule": run.cut.rule, "regime": run.evidence.regime, "verdict": run.verdict.level}
-            yield row | {"precision": described.get("precision"), "commit": described.get("revision")}, draws
+            yield row | {"precision": card.precision, "commit": card.revision}, draws
 
 # %% ../../nbs/evaluation/07_sweeps.ipynb #6d56a36f
 @dataclass(frozen=True, eq=False, repr=False)
@@ -185,10 +193,14 @@ def _check(job: Job, readers: Sequence[str]) -> None:
     "Refuse what is wrong whatever the model."
     for reader in readers or [""]:
         check_choice("The reader", reader, READERS)
+    if job.texts and set(readers) != {"ask"}:
+        raise InputError(
+            "This dataset's objects are known by their texts, which only the reader ask reads. Choose that."
+        )
     if "probe" in readers:
-        plan(job.patterns or job.usual, *job.words)
+        cells_of(*job.words, plan(job.patterns or job.usual)[0])
     if "ask" in readers:
-        plan_questions(*job.words, job.patterns)
+        cells_of(*job.words, plan_questions(job.patterns)[0])
     if (job.patterns and list(readers) == ["half-spaces"]) or (job.domain and "ask" not in readers):
         raise InputError("Half-spaces take no pattern, and only ask takes a domain. Leave it out, or add a reader.")
     if odd := [layer for layer in job.layers if layer != "all" and not isinstance(layer, int | np.integer)]:
@@ -234,8 +246,9 @@ def sweep(
 ) -> Sweep:
     "Score every setting against `gold`."
     check_type("gold", gold, Context, Dataset)
-    truth, usual = (gold.gold, gold.patterns) if isinstance(gold, Dataset) else (gold, ())
-    _check(job := Job(truth, _listed(patterns), usual, _listed(layers), domain, cache, batch_size), _listed(readers))
+    truth, usual, texts = (gold.gold, gold.patterns, gold.texts) if isinstance(gold, Dataset) else (gold, (), {})
+    job = Job(truth, _listed(patterns), usual, _listed(layers), domain, cache, batch_size, texts)
+    _check(job, _listed(readers))
     for name in loading:
         check_choice("An option of sweep", name, ("device", "precision", "trust_remote_code"))
     models, rows, draws = _listed(models), list[dict[str, Any]](), dict[int, pd.DataFrame]()

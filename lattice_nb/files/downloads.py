@@ -20,10 +20,11 @@ class Source(NamedTuple):
 
     url: str
     sha256: str
+    saved_as: str = ""  # where the published name says too little
 
     @property
     def name(self) -> str:
-        return self.url.rsplit("/", 1)[-1]
+        return self.saved_as or self.url.rsplit("/", 1)[-1]
 
 
 def cache_folder() -> Path:
@@ -113,6 +114,30 @@ SOURCES = {
         "fcf572c4fba05a42f1f34f415bd5e6dc389efd68",
         "candy-power-ranking/",
         {"candy-data.csv": "46c17cdb8c0212bc3e0cee2a9617a75d1ce642cd1559c332b1d9a2c4ed19b8cb"},
+    ),
+    "mams-acsa-test.xml": Source(
+        "https://raw.githubusercontent.com/siat-nlp/MAMS-for-ABSA/cddcdb0f423b3fdb2c76b70744737abed3a00d17/"
+        "data/MAMS-ACSA/raw/test.xml",
+        "cc0dc3c5b711653daa9ac886c6517d3ebf8752954b73715692d7765fec4a57f5",
+        "mams-acsa-test.xml",
+    ),
+    **_github(
+        "rmunro/disaster_response_messages",
+        "1657e1c4e11acbfa56241d2b5cd627adbd989ca2",
+        "",
+        {"disaster_response_test.csv": "566402713139ad7c910737cf5f18f3fef9ba6cc711b6aa5054c65e3fa0ecfc48"},
+    ),
+    **_github(
+        "getsentry/demo-movie-search",
+        "7d41606bb71461e485941299d8eeb0ef59bdeb0c",
+        "data/",
+        {"netflix_titles.csv": "db5ed05ed7f2ff85ddbce460b2c76f84e496f95fedcc18204f36ccb0c04bfdd7"},
+    ),
+    **_github(
+        "yuhonas/free-exercise-db",
+        "acd61f751fe15d618862ee3084f27e839222a28f",
+        "dist/",
+        {"exercises.json": "d68a817484964095e6af0be2cdcbcc2c2504168d1d190c7d5c725ce52f3ae1f4"},
     ),
     **_github(
         "xflr6/concepts",

@@ -9,7 +9,7 @@ __all__ = ['run_on_cluster', 'connect']
 import operator
 import pkgutil
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Sequence
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -19,7 +19,7 @@ import torch
 from ..files.errors import InputError, require
 from .answers import Quiz
 from .lens import Layers
-from .loading import LanguageModel, load_model
+from .loading import LanguageModel, card_of, load_model
 from .running import Prompt, Readout, Runner, runner_for
 
 # %% ../../nbs/models/06_cluster.ipynb #8e09769c
@@ -31,6 +31,8 @@ def _worker_runner(name: str, revision: str, device: str | None, precision: str,
     model = load_model(name, device, precision, None if Path(name).is_dir() else revision, trust_remote_code)
     if model.revision != revision:
         raise InputError(f"A worker has other files for {name}. Put the model on a file system that all share.")
+    if model.precision != precision:
+        raise InputError(f"A worker cannot hold {name} in {precision}. Ask with --precision {model.precision}.")
     return runner_for(model)
 
 
@@ -42,16 +44,14 @@ def _work(recipe: Any, quick: bool, hosts: list[str], method: Any, batch: list[A
         runner = _worker_runner(*recipe)
     if bool(runner.shortcut) != quick:
         raise InputError("A worker runs this model differently. Give all of them the same torch and transformers.")
-    if isinstance(method, str):
-        return runner.run(method, [Prompt(*prompt) for prompt in batch], layers)
-    return runner.run(Quiz(*method), batch, layers)
+    return runner.run(method if isinstance(method, str) else Quiz(*method), [Prompt(*p) for p in batch], layers)
 
 # %% ../../nbs/models/06_cluster.ipynb #86595086
 def run_on_cluster(
     client: Any, model: LanguageModel, method: Any, batches: Sequence[list[Any]], layers: Layers = ()
-) -> Iterator[tuple[list[Any], list[Readout]]]:
+) -> Generator[tuple[list[Any], list[Readout]], None, None]:
     "Each of `batches` with its readouts, in the order in which the workers finish them."
-    if model.revision is None or "edited" in model.describe():
+    if model.revision is None or card_of(model).edited:
         raise InputError(
             "Workers load a model by name, so they cannot see one that was built, edited or hooked here. "
             "Save it to a shared folder and load it from there."

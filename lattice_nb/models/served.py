@@ -8,15 +8,15 @@ __all__ = ['BARE', 'CONCURRENCY', 'meaning', 'text_of', 'log_odds_of', 'weighing
 # %% ../../nbs/models/14_served.ipynb #6ba189d7
 import re
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from multiprocessing.pool import ThreadPool
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.special import logsumexp
 
-from ..files.errors import InputError, Progress, require
+from ..files.errors import InputError, Progress, quietly, require
 from .cache import Cache, Vector
 from .endpoint import openai_client
 
@@ -105,22 +105,21 @@ class Served:
             known[text] = vector = np.array(read(text), np.float32)
             cache.put({text: vector} if np.isfinite(vector).any() else {})
 
-        with ThreadPoolExecutor(self.concurrency) as pool:  # an error cancels the rest
-            for _ in pool.map(ask, [text for text in dict.fromkeys(texts) if text not in known]):
+        # An error or Ctrl-C cancels the rest, and this kind of pool does not wait for a request that hangs.
+        with ThreadPool(self.concurrency) as pool:
+            for _ in pool.imap_unordered(ask, [text for text in dict.fromkeys(texts) if text not in known]):
                 progress(1, False)
         return known
 
     def weigh(
-        self, instruction: str, examples: str, rows: Sequence[Sequence[str]], progress: Progress
+        self, instruction: str, examples: str, lines: Sequence[str], progress: Progress = quietly
     ) -> NDArray[np.float64]:
-        system, texts = weighing_prompt(instruction, examples), [text for row in rows for text in row]
-        known = self._each(system, texts, lambda text: log_odds_of(self._reply(system, text, self.way))[:1], progress)
-        return np.array([[known[text][0] for text in row] for row in rows], float)
+        system = weighing_prompt(instruction, examples)
+        known = self._each(system, lines, lambda text: log_odds_of(self._reply(system, text, self.way))[:1], progress)
+        return np.array([known[line][0] for line in lines], float)
 
     def complete(self, instruction: str, examples: str, lines: Sequence[str]) -> list[str]:
         system = f"{instruction} Reply with only the few words that end the line. For example:\n{examples}"
         way = {"temperature": 0, "max_tokens": 12} if self.way else {}
-        known = self._each(
-            system, lines, lambda line: [*map(ord, text_of(self._reply(system, line, way)))], lambda *_: None
-        )
+        known = self._each(system, lines, lambda line: [*map(ord, text_of(self._reply(system, line, way)))], quietly)
         return ["".join(map(chr, known[line].astype(int))) for line in lines]

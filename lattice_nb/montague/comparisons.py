@@ -13,8 +13,7 @@ from itertools import combinations
 import numpy as np
 from numpy.typing import NDArray
 
-from ..fca.bits import Mask
-from ..scoring.binarising import Floats
+from ..fca.bits import Floats, Mask
 
 # %% ../../nbs/montague/03_modifier_tests.ipynb #f9d2978c
 Vectors = NDArray[np.floating]

@@ -18,6 +18,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from ..fca.bits import Floats
 from ..files.errors import InputError, LimitError, check_choice
 from ..models.encoders import Encoder
 from lattice_nb.montague.comparisons import (
@@ -34,7 +35,6 @@ from lattice_nb.montague.comparisons import (
 from .denotations import NAMES, TYPES
 from .lexicon import Lexicon, load_lexicon
 from .verdicts import verdicts
-from ..scoring.binarising import Floats
 
 # %% ../../nbs/montague/04_suite.ipynb #004b7028
 RESAMPLES = 2000

@@ -13,7 +13,7 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
-from ..scoring.binarising import Floats
+from ..fca.bits import Floats
 
 # %% ../../nbs/montague/03a_verdicts.ipynb #6fc3815b
 class Prediction(NamedTuple):

@@ -7,9 +7,9 @@ __all__ = ['suggest_counterexamples']
 
 # %% ../../nbs/readers/10_counterexamples.ipynb #c9f9b438
 from ..fca.implications import Implication
-from .asking import INSTRUCTION, Judge
+from .asking import Judge, preamble
+from .domains import noun_phrase
 from .statements import statement
-from .truth import examples_about, noun_phrase
 
 # %% ../../nbs/readers/10_counterexamples.ipynb #c39bd7c1
 _RIDDLES = """Name a country that is in Europe, but it is false that it has a coast. Answer: Switzerland.
@@ -26,7 +26,7 @@ def suggest_counterexamples(judge: Judge, rule: Implication, domain: str = "") -
     kept = []
     for guess, attribute in zip(guesses, rule.conclusion):
         row = [statement(guess, m) for m in (*rule.premise, attribute)] if guess else []
-        said = judge.weigh(INSTRUCTION, examples_about(domain), [row], lambda *_: None)[0] if row else [0]
+        said = judge.weigh(*preamble(False, domain), row) if row else [0]
         if said[-1] < 0 and all(odds > 0 for odds in said[:-1]):
             kept.append(f"{guess} (not: {attribute})")
     return kept

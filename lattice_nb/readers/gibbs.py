@@ -15,12 +15,12 @@ from numpy.typing import NDArray
 from scipy.special import softmax
 from tqdm import trange
 
+from ..fca.bits import Floats
 from ..files.errors import InputError
 from ..models.engine import Engine
 from ..models.loading import LanguageModel
 from ..models.running import Prompt, Readout
 from .patterns import SLOTS, Pattern, parse_pattern
-from .reading import Floats
 from .vocabulary import of_kind, slot_prompts, slot_words
 
 # %% ../../nbs/readers/06_gibbs.ipynb #7e86509c

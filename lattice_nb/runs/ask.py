@@ -5,84 +5,81 @@
 # %% ../../nbs/runs/06_ask.ipynb #1f834023
 from __future__ import annotations
 
-import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
 import pandas as pd
 
-from ..fca.concepts import Names
 from ..fca.context import Context
 from ..files.errors import InputError, check_choice
-from ..models.served import Served
-from ..readers.asking import Exam, Judge, examine
-from ..readers.patterns import Pattern
-from ..readers.reading import Reading
-from ..readers.truth import LocalJudge, best_judge, guess_domain, read_truth, truth_reading
-from .probe import Plan, announced, finished, plan
+from ..models.access import Access
+from ..readers.asking import Judge, examine
+from ..readers.domains import guess_domain
+from ..readers.heads import Head, Stopping, shipped
+from ..readers.judges import LocalJudge, judge_for
+from ..readers.patterns import Pattern, parse_patterns
+from ..readers.reading import Cells
+from ..readers.tables import own_head
+from ..readers.truth import AUTOMATIC, WORDING, TruthReader, with_head
+from .cells import cells_of, one_layer, read_run
+from .options import Options
 from .run import Run
 
 if TYPE_CHECKING:
     from lattice_nb.models.loading import LanguageModel
 
 # %% auto #0
-__all__ = ['plan_questions', 'judge_for', 'read_layers', 'ask']
+__all__ = ['plan_questions', 'truth_reader', 'at_layers', 'head_for', 'ask']
 
-# %% ../../nbs/runs/06_ask.ipynb #e1c39ee3
-def plan_questions(
-    objects: Iterable[str], attributes: Iterable[str], patterns: Iterable[str] | str | None = None, **options: Any
-) -> tuple[Plan, list[Pattern | None]]:
-    "Check the inputs of `ask`, without a model. A pattern of None stands for the automatic wording."
+# %% ../../nbs/runs/06_ask.ipynb #b1d01253
+def plan_questions(patterns: Iterable[str] | str | None = None, **options: Any) -> tuple[list[Pattern], Options]:
+    "The patterns and options of `ask`, checked without a model. No patterns means the automatic wording."
     for name in options:
         check_choice("An option of ask", name, ("articles", "pool", "rule", "threshold", "per_object"))
+    chosen = Options().but(**options)
     given = [patterns] if isinstance(patterns, str) else list(() if patterns is None else patterns)
-    checked = plan(given or "{object}: {attribute}.", objects, attributes, **options)
-    return checked, [*checked.patterns] if given else [None]
+    return parse_patterns(given, chosen.articles) if given else [], chosen
 
 
-def judge_for(
-    model: LanguageModel | str | None, cache: bool = True, batch_size: int | None = None, client: Any = None
-) -> tuple[Judge, Exam, dict[str, Any]]:
-    "The judge that `model` makes, its exam, and what to record about it."
-    if isinstance(model, str) and model.startswith("openai:"):
-        if client or (batch_size is not None and batch_size < 1):
-            raise InputError(
-                "A served model takes no Dask client, and its batch size, the requests at once, is 1 or more."
-            )
-        served = Served(model.removeprefix("openai:"), cache, batch_size)
-        return served, examine(served), {"name": model, "kind": "served", "log_probabilities": served.log_probabilities}
-    from lattice_nb.models.engine import Engine  # torch is loaded only now
-    from lattice_nb.models.fitting import load_judge
-
-    loaded = load_judge(model and str(model)) if model is None or isinstance(model, str | os.PathLike) else model
-    if getattr(loaded, "kind", None) != "causal":
-        raise InputError(f"ask needs a causal model that can answer questions, not {loaded!r}. For BERT, use probe.")
-    judge, exam, chat = best_judge(Engine(loaded, cache, batch_size, client))
-    return judge, exam, loaded.describe() | ({"chat template": True} if chat else {})
-
-# %% ../../nbs/runs/06_ask.ipynb #e1531fa9
-def read_layers(
-    examined: tuple[Judge, Exam, dict[str, Any]],
-    words: Sequence[Names],
-    wordings: Sequence[Pattern | None],
+def truth_reader(
+    model: LanguageModel | str | None,
+    cells: Cells,
+    patterns: Sequence[Pattern],
     domain: str | None,
-    layers: Sequence[int | str] = (),
-) -> list[Reading]:
-    "One reading from what `judge_for` gave, or one for each of `layers`."
-    (judge, exam, described), judges = examined, [examined]
-    if layers:
-        if not isinstance(judge, LocalJudge):
-            raise InputError("A server does not show its layers. Leave the layer out, or use a model on this machine.")
-        inner = replace(judge, engine=judge.engine.at(layers))
-        each = {layer: replace(inner, place=i) for i, layer in enumerate(inner.engine.layers)}
-        judges = [(one, examine(one), described | {"layer": layer}) for layer, one in each.items()]
-    subject = domain if domain is not None else guess_domain(judge, words[1]) if exam.passed else ""
-    said = (read_truth(one, words[0], words[1], wordings, subject) for one, _, _ in judges)
-    return [
-        truth_reading(log_odds, words, wordings, result, model, subject, guessed=domain is None)
-        for log_odds, (_, result, model) in zip(said, judges)
-    ]
+    access: Access,
+    exact: bool,
+) -> tuple[TruthReader, Judge]:
+    "The reader that `model` makes for `cells`, once it has sat its exam and guessed the domain, and its judge."
+    judge, exam, card = judge_for(model, access.cache, access.batch_size, access.client, exact)
+    if guessed := domain is None:
+        domain = guess_domain(judge, cells.catalogue.entries, cells.attributes) if exam.passed else ""
+    wordings = tuple(map(str, patterns)) or (AUTOMATIC,)
+    reader = TruthReader(models=(card,), exam=exam, patterns=wordings, domain=domain or "", guessed=guessed)
+    return replace(reader, wording=WORDING), judge
+
+# %% ../../nbs/runs/06_ask.ipynb #5b42d438
+def at_layers(reader: TruthReader, judge: Judge, layers: Sequence[int | str]) -> list[tuple[TruthReader, Judge]]:
+    "A reader and a judge for each of `layers`. The judges share one pass."
+    if not isinstance(judge, LocalJudge):
+        raise InputError("A server does not show its layers. Leave the layer out, or use a model on this machine.")
+    inner, found = replace(judge, engine=judge.engine.at(layers)), list[tuple[TruthReader, Judge]]()
+    for place, layer in enumerate(inner.engine.layers):
+        one, card = replace(inner, place=place), replace(reader.models[0], layer=layer)
+        found.append((replace(reader, models=(card,), exam=examine(one)), one))
+    return found
+
+
+def head_for(reader: TruthReader, judge: Judge, cells: Cells) -> Head | None:
+    "The head with which to stop early, if there is one and the table is large enough to gain by it."
+    questions = reader.questions(cells)
+    if not isinstance(judge, LocalJudge) or np.prod(questions.shape) < Stopping.fewest_cells:
+        return None
+    if not (reader.exam.passed and judge.engine.runner.can_stop_early):
+        return None
+    known = shipped(reader.models[0])
+    return known.head if known else own_head(judge, reader.exam, questions)
 
 # %% ../../nbs/runs/06_ask.ipynb #3b19db22
 def ask(
@@ -90,21 +87,28 @@ def ask(
     objects: Iterable[str],
     attributes: Iterable[str],
     *,
+    texts: Mapping[str, str] | None = None,  # from an object to its description
     patterns: Iterable[str] | str | None = None,
     domain: str | None = None,  # what the objects are, such as "fish"; None lets the model guess, and "" says nothing
     labels: Context | pd.DataFrame | None = None,
     layer: int | None = None,  # read this layer through the model's head, in place of the last
+    exact: bool = False,  # every layer, at the checkpoint's precision
     cache: bool = True,
     batch_size: int | None = None,
     client: Any = None,  # a Dask client
     **options: Any,  # articles, pool, rule, threshold or per_object
 ) -> Run:
     "Ask `model` whether each object has each attribute."
-    checked, wordings = plan_questions(objects, attributes, patterns, **options)
-    words: tuple[Names, Names] = checked.objects, checked.attributes
-
-    def read() -> list[Reading]:
-        layers = [] if layer is None else [layer]
-        return read_layers(judge_for(model, cache, batch_size, client), words, wordings, domain, layers)
-
-    return announced(finished(read, words, checked.options, labels))
+    parsed, chosen = plan_questions(patterns, **options)
+    cells, access = cells_of(objects, attributes, parsed, labels, texts), Access((), cache, batch_size, client)
+    if exact and getattr(model, "precision", None) == "int8":
+        raise InputError(
+            "This model was loaded in 8 bits, so it cannot be exact. Pass its name, or load it in bfloat16."
+        )
+    reader, judge = truth_reader(model, cells, parsed, domain, access, exact or one_layer(layer) is not None)
+    reader = replace(reader, articles=chosen.articles)
+    if layer is not None:
+        [(reader, judge)] = at_layers(reader, judge, [layer])
+    elif not exact:
+        reader = with_head(reader, head_for(reader, judge, cells))
+    return read_run(reader, cells, replace(access, loaded=(judge,)), chosen)

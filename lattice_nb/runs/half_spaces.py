@@ -6,65 +6,35 @@
 from __future__ import annotations
 
 import os
-import warnings
-from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING, Any
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import TYPE_CHECKING
 
-import numpy as np
-from numpy.typing import NDArray
-
-from ..fca.concepts import Names
 from ..fca.context import Context
 from ..files.errors import InputError, check_type
+from ..models.access import Access
+from ..models.cards import Card
 from ..models.encoders import Encoder
-from ..readers.half_spaces import read_half_spaces
-from ..readers.reading import Reading, word_list
-from .label_tables import label_table
-from .options import Options
-from .probe import announced, finished
+from ..readers.half_spaces import HalfSpaceReader
+from .cells import cells_of, read_run
 from .run import Run
 
 if TYPE_CHECKING:
     from lattice_nb.models.loading import LanguageModel
 
 # %% auto #0
-__all__ = ['FEWEST', 'States', 'states_of', 'fitted', 'half_spaces']
-
-# %% ../../nbs/runs/06a_half_spaces.ipynb #8dec9708
-FEWEST = 3  # labelled objects: leave one out, and two remain to draw a boundary between
-States = tuple[
-    NDArray[np.float32], Sequence[int | None], dict[str, Any]
-]  # [layer, object, width], the layers, the model
-
-
-def states_of(model: LanguageModel | Encoder, objects: Names, layers: Sequence[int | str], cache: bool) -> States:
-    "The states of `objects` in `layers`, or else in every layer."
-    from lattice_nb.models.lens import layer_numbers  # torch is loaded only now
-    from lattice_nb.models.states import hidden_states
-
-    if isinstance(model, Encoder):
-        if layers:
-            raise InputError("An Encoder shows only its output. To choose a layer, pass the model's name.")
-        return hidden_states(model, objects, cache), [None], {"name": model.name, "kind": "encoder"}
-    states = hidden_states(model, objects, cache)
-    numbers = layer_numbers(layers or ["all"], len(states) - 1, model.name)
-    return states[list(numbers)], numbers, model.describe()
-
-# %% ../../nbs/runs/06a_half_spaces.ipynb #5bd6caf5
-def fitted(states: States, objects: Names, labels: Context) -> list[Run]:
-    "The run for `objects`, from their `states`."
-    words = objects, word_list(labels.attributes, "attribute")
-
-    def read() -> list[Reading]:
-        with warnings.catch_warnings(action="ignore"):  # `finished` has given them
-            table = label_table(labels, *words)
-        if (~np.isnan(table[:, 0])).sum() < FEWEST or np.nanmin(table) == np.nanmax(table):
-            raise InputError(f"Half-spaces need {FEWEST} or more labelled objects, with both true and false cells.")
-        return [read_half_spaces(states[0], states[1], table, words, states[2])]
-
-    return finished(read, words, Options(), labels)
+__all__ = ['card_for', 'half_spaces']
 
 # %% ../../nbs/runs/06a_half_spaces.ipynb #7744b24b
+def card_for(model: LanguageModel | Encoder) -> Card:
+    "The card of anything that has hidden states."
+    from lattice_nb.models.loading import card_of  # torch is loaded only now
+
+    if not isinstance(model, Encoder) and not hasattr(model, "network"):
+        raise InputError(f"half_spaces needs a model, an Encoder or a name, not {model!r}.")
+    return Card(model.name, "encoder") if isinstance(model, Encoder) else card_of(model)
+
+
 def half_spaces(
     model: LanguageModel | Encoder | str,
     objects: Iterable[str],
@@ -77,10 +47,7 @@ def half_spaces(
     from lattice_nb.models.states import load_any
 
     check_type("labels", labels, Context)
-    names, loaded = (
-        word_list(objects, "object"),
-        load_any(str(model)) if isinstance(model, str | os.PathLike) else model,
-    )
-    if not isinstance(loaded, Encoder) and not hasattr(loaded, "network"):
-        raise InputError(f"half_spaces needs a model, an Encoder or a name, not {model!r}.")
-    return announced(fitted(states_of(loaded, names, [] if layer is None else [layer], cache), names, labels))
+    cells = cells_of(objects, labels.attributes, labels=labels)
+    loaded = load_any(str(model)) if isinstance(model, str | os.PathLike) else model
+    reader = HalfSpaceReader(models=(replace(card_for(loaded), layer=layer),))
+    return read_run(reader, cells, Access((loaded,), cache))

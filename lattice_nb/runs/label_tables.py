@@ -11,12 +11,12 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
+from ..fca.bits import Floats
 from ..fca.context import Context, mark
 from ..files.errors import InputError, check_type, some, warn
 from ..files.matching import finder, matched
 from ..files.reading import read_columns
 from ..files.writing import PathLike
-from ..scoring.binarising import Floats
 
 # %% ../../nbs/runs/02_label_tables.ipynb #4b245154
 def label_table(labels: Context | pd.DataFrame, objects: Sequence[str], attributes: Sequence[str]) -> Floats:

@@ -154,7 +154,7 @@ def _contrasted(tensor: xr.Dataset, read: Any, kinds: Sequence[str], pool: str) 
 # %% ../../nbs/runs/09_legacy.ipynb #e8ad9c76
 def _unlabelled(reading: Reading, options: Options) -> tuple[Array, str, bool]:
     "The scores, the automatic rule, and whether they are a contrast."
-    tensor, kinds, read = reading.tensor, [model["kind"] for model in reading.record["models"]], {}
+    tensor, kinds, read = reading.tensor, [card.kind for card in reading.facts.reader.models], {}
     if options.per_piece and not options.calibrate:
         tensor = tensor.assign(log_prob=tensor.log_prob / tensor.pieces, pieces=xr.ones_like(tensor.pieces))
     shape = tensor.sizes["object"], tensor.sizes["attribute"], -1

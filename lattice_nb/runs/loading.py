@@ -10,7 +10,6 @@ import json
 import tokenize
 import zipfile
 import zlib
-from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -26,15 +25,15 @@ from .legacy import ARRAYS, version_1_results
 from .options import Options
 from .run import Run
 from .stages import Results
-from .storage import FORMAT, RUN_FILE, VERSION, saved_results
+from .storage import FORMAT, RUN_FILE, VERSION, restored, saved_results
 
 # %% ../../nbs/runs/10_loading.ipynb #7e708e67
-def _reading(header: dict[str, Any], arrays: dict[str, Any]) -> Reading:
+def _reading(header: dict[str, Any], arrays: dict[str, Any], options: Options) -> Reading:
     "The reading in a file. Impossible values raise a ValueError."
     names = {axis: numbered(words) if axis == "model" else words for axis, words in header["axes"].items()}
     coords = {axis: np.array(distinct_names(words, axis), dtype=object) for axis, words in names.items()}
     axes = header.get("arrays") or {name: dims for name, dims in ARRAYS.items() if name in arrays}
-    tensor, record = xr.Dataset({name: (dims, arrays[name]) for name, dims in axes.items()}, coords), header["record"]
+    tensor = xr.Dataset({name: (dims, arrays[name]) for name, dims in axes.items()}, coords)
     slots = "log_odds" not in tensor
     needed = {"log_prob", "pieces", *ARRAYS["log_prob"]} if slots else set(ARRAYS["log_prob"][:3])
     if not needed <= set(tensor.variables) or not all(tensor.sizes.values()):
@@ -44,12 +43,17 @@ def _reading(header: dict[str, Any], arrays: dict[str, Any]) -> Reading:
             raise ValueError(f"{name} is not finite")
     if "labels" in tensor and not np.isin(tensor.labels.fillna(0), (0, 1)).all():
         raise ValueError("a label is neither 0 nor 1")
-    described = [model["kind" if slots else "name"] for model in record["models"]]
+    facts = restored(header["record"], tensor, options)
+    described = facts.reader.models
+    if not described or not all(card.kind if slots else card.name for card in described):
+        raise ValueError("a model is not described")
+    if facts.catalogue and list(facts.catalogue) != tensor.object.values.tolist():
+        raise ValueError("the texts are those of other objects")
     if slots and (len(described) != tensor.sizes["model"] or tensor.pieces.min() < 1 or tensor.log_prob.max() > 1):
         raise ValueError("the probabilities are impossible")
-    if not slots and not np.isfinite([*np.reshape(record["curve"], 2), record["level"]]).all():
+    if not slots and not ("curve" in header["record"] and np.isfinite([*facts.curve, facts.level]).all()):
         raise ValueError("the curve is not finite")
-    return Reading(tensor, record)
+    return Reading(tensor, facts)
 
 # %% ../../nbs/runs/10_loading.ipynb #22b47407
 _DAMAGE = (
@@ -68,9 +72,9 @@ def _parts(path: Path) -> tuple[Reading, Options, Results | None]:
             if header["version"] > VERSION:
                 raise InputError(f"{path} has format version {header['version']}. Upgrade lattice_nb to open it.")
             arrays = dict(archive)
-        reading = _reading(header, arrays)
+        reading = _reading(header, arrays, options := Options(**header["options"]))
         results = None if header["version"] == 1 else saved_results(header, arrays, reading.tensor)
-        return reading, Options(**header["options"]), results
+        return reading, options, results
     except InputError:
         raise
     except PermissionError as error:
@@ -85,4 +89,4 @@ def load_run(path: PathLike) -> Run:
     if not path.is_file():
         raise InputError(f"There is no saved run at {path}. Give a {RUN_FILE}, or the folder that holds one.")
     reading, options, results = _parts(path)
-    return Run.from_reading(reading, results or version_1_results(reading, options), **asdict(options))
+    return Run(reading.tensor, options, reading.facts, results or version_1_results(reading, options))

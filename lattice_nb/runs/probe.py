@@ -5,109 +5,59 @@
 # %% ../../nbs/runs/05_probe.ipynb #8c2c93f6
 from __future__ import annotations
 
-import warnings
-from collections.abc import Callable, Iterable, Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from ..fca.concepts import Names
 from ..fca.context import Context
-from ..files.errors import InputError, LimitError, check_choice, warn
-from ..readers.patterns import SLOTS, Pattern, check_prompt, parse_patterns
-from ..readers.reading import Reading, word_list
-from .label_tables import label_table
+from ..files.errors import InputError, check_choice
+from ..models.access import Access
+from ..readers.patterns import SLOTS, Pattern, parse_patterns
+from ..readers.reading import Cells
+from ..readers.slots import SlotReader, slot_warnings
+from .cells import cells_of, noted, one_layer, read_run
 from .options import PRESETS, Options
-from .run import Run
+from .run import Run, with_facts
 
 if TYPE_CHECKING:
     from lattice_nb.models.encoders import Encoder
-    from lattice_nb.models.engine import Engine
     from lattice_nb.models.loading import LanguageModel
 
 # %% auto #0
-__all__ = ['MAX_SENTENCES', 'Plan', 'plan', 'finished', 'announced', 'probe_layers', 'probe']
+__all__ = ['plan', 'slot_reader', 'with_slot_warnings', 'probe']
 
-# %% ../../nbs/runs/05_probe.ipynb #67af57e1
-MAX_SENTENCES = 20_000_000
-
-
-class Plan(NamedTuple):
-    "A probe's checked inputs."
-
-    patterns: list[Pattern]
-    objects: Names
-    attributes: Names
-    options: Options
-
-
-def plan(
-    patterns: Iterable[str] | str,
-    objects: Iterable[str],
-    attributes: Iterable[str],
-    preset: str | None = None,
-    **options: Any,
-) -> Plan:
-    "Check a probe's inputs, without a model."
+# %% ../../nbs/runs/05_probe.ipynb #30d44541
+def plan(patterns: Iterable[str] | str, preset: str | None = None, **options: Any) -> tuple[list[Pattern], Options]:
+    "A probe's patterns and options, checked without a model."
     check_choice("preset", preset or "default", PRESETS)
     chosen = PRESETS[preset or "default"].but(**options)
-    parsed = parse_patterns(patterns, chosen.articles)
-    words = [word_list(names, slot) for names, slot in zip((objects, attributes), SLOTS)]
-    if (sentences := len(words[0]) * len(words[1]) * len(parsed)) > MAX_SENTENCES:
-        raise LimitError(f"That makes {sentences:,} sentences, past the limit of {MAX_SENTENCES:,}. Split the objects.")
-    for size in len, lambda name: name.count(" "):
-        longest = [max(names, key=size) for names in words]
-        for pattern in parsed:
-            check_prompt(pattern.fill(*longest)[0])
-    return Plan(parsed, words[0], words[1], chosen)
-
-# %% ../../nbs/runs/05_probe.ipynb #9463f918
-def finished(
-    read: Callable[[], Sequence[Reading]],
-    words: Sequence[Names],
-    options: Options,
-    labels: Context | pd.DataFrame | None = None,
-    notes: Iterable[str] = (),
-) -> list[Run]:
-    "The runs that `read` gives for `words`, the objects and the attributes, once they have learnt from `labels`."
-    with warnings.catch_warnings(record=True, action="always") as mismatches:
-        given = {} if labels is None else {"labels": (SLOTS, label_table(labels, *words))}
-    notes = list(dict.fromkeys([*(str(caught.message) for caught in mismatches), *notes]))
-    for note in notes:
-        warn(note)
-    return [Run(reading.tensor.assign(given), options, {**reading.record, "warnings": notes}) for reading in read()]
+    return parse_patterns(patterns, chosen.articles), chosen
 
 
-def announced(runs: Sequence[Run]) -> Run:
-    "The one run of `runs`, once its doubts have been given as warnings."
-    if len(runs) > 1:
-        raise InputError("A run reads one layer. For several, use sweep.")
-    for note in runs[0].verdict.doubts:
-        warn(note)
-    return runs[0]
+def slot_reader(
+    models: Sequence[LanguageModel], patterns: Sequence[Pattern], options: Options, layer: int | None = None
+) -> SlotReader:
+    "The reader that these choices make."
+    from lattice_nb.models.loading import card_of  # torch is loaded only now
 
-# %% ../../nbs/runs/05_probe.ipynb #52813e8f
-def probe_layers(
-    engines: Sequence[Engine],
-    checked: Plan,
-    preset: str | None = None,
-    labels: Context | pd.DataFrame | None = None,
-    encoder: Encoder | None = None,
-) -> list[Run]:
-    "A run for each of the engines' layers, from one pass."
-    from lattice_nb.readers.slots import read_slots, slot_warnings  # torch is loaded only now
+    return SlotReader(
+        models=tuple(replace(card_of(model), layer=layer) for model in models),
+        patterns=tuple(map(str, patterns)),
+        articles=options.articles,
+        directions=SLOTS[::-1] if options.direction == "both" else (options.direction,),
+        method=options.method,
+        embed=options.calibrate,
+    )
 
-    patterns, objects, attributes, chosen = checked
-    directions = ["attribute", "object"] if chosen.direction == "both" else [chosen.direction]
-    notes = [note for one in engines for note in slot_warnings(one.model, patterns, (objects, attributes), directions)]
-    if encoder and not chosen.calibrate:
-        notes.append("Raw probabilities are not combined with the encoder. It counts only once they are calibrated.")
 
-    def read() -> list[Reading]:
-        made = read_slots(engines, patterns, objects, attributes, directions, chosen.method, chosen.calibrate, encoder)
-        return [Reading(one.tensor, {**one.record, "preset": preset}) for one in made]
-
-    return finished(read, (objects, attributes), chosen, labels, notes)
+def with_slot_warnings(cells: Cells, models: Sequence[LanguageModel], reader: SlotReader) -> Cells:
+    "`cells`, once the user has been told what will mislead the models."
+    words = cells.objects, cells.attributes
+    return noted(
+        cells, (note for one in models for note in slot_warnings(one, reader.parsed, words, reader.directions))
+    )
 
 # %% ../../nbs/runs/05_probe.ipynb #458b9fab
 def probe(
@@ -126,11 +76,16 @@ def probe(
     **options: Any,  # any field of `Options`
 ) -> Run:
     "Read from `model` how well each attribute suits each object."
-    from lattice_nb.models.engine import Engine
-
-    checked = plan(patterns, objects, attributes, preset, **options)
-    models = list(model) if isinstance(model, Sequence) else [model]
+    parsed, chosen = plan(patterns, preset, **options)
+    cells = cells_of(objects, attributes, parsed, labels)
+    models = tuple(model) if isinstance(model, Sequence) else (model,)
     if not models or not all(hasattr(one, "network") for one in models):
         raise InputError("probe needs a loaded model, such as load_model('google-bert/bert-base-uncased').")
-    engines = [Engine(one, cache, batch_size, client).at([] if layer is None else [layer]) for one in models]
-    return announced(probe_layers(engines, checked, preset, labels, encoder))
+    reader = replace(slot_reader(models, parsed, chosen, one_layer(layer)), encoder=encoder.name if encoder else None)
+    cells = with_slot_warnings(cells, models, reader)
+    if encoder and not chosen.calibrate:
+        cells = noted(
+            cells, ["Raw probabilities are not combined with the encoder. It counts only once they are calibrated."]
+        )
+    run = read_run(reader, cells, Access(models, cache, batch_size, client, encoder), chosen)
+    return with_facts(run, preset=preset)

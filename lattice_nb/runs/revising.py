@@ -5,99 +5,69 @@
 # %% ../../nbs/runs/07_revising.ipynb #6032d9d1
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
-import xarray as xr
 
-from ..fca.concepts import Names
-from ..files.errors import InputError, check_type, some, warn
+from ..files.catalogues import extended, with_texts
+from ..files.errors import InputError, check_type, counted, some, warn
 from ..files.writing import PathLike, folded
+from ..models.access import Access
 from ..readers.patterns import parse_pattern
-from ..readers.reading import odds_reading, word_list
-from ..readers.truth import AUTOMATIC, LocalJudge, read_truth
-from .ask import judge_for
+from ..readers.reading import Cells, word_list
+from .cells import catalogue_of, cells_of, noted, read_run
 from .label_tables import read_corrections
-from .run import Run
+from .run import Run, with_facts
 
 if TYPE_CHECKING:
-    from lattice_nb.models.engine import Engine
     from lattice_nb.models.loading import LanguageModel
 
 # %% auto #0
-__all__ = ['Read', 'revise', 'changes']
+__all__ = ['revise', 'changes']
 
-# %% ../../nbs/runs/07_revising.ipynb #33c35e6d
-def _engine(described: Mapping[str, Any], model: LanguageModel | None, cache: bool) -> Engine:
-    "The engine for a recorded model, which is loaded again unless it is given."
-    from lattice_nb.models.engine import Engine
-    from lattice_nb.models.loading import load_model
-
-    name, revision = described["name"], described["revision"]
-    if model is None and (described.get("edited") or not revision):
-        raise InputError(f"{name} was built or edited in Python, so it cannot be loaded again. Pass it as model=.")
-    model = model or load_model(name, None, described["precision"], None if Path(name).is_dir() else revision)
-    if model.revision != revision:
-        raise InputError(f"The files of {name} are not those that this run was read from. Make a new run.")
-    return Engine(model, cache).at([described["layer"]] if "layer" in described else [])
-
-# %% ../../nbs/runs/07_revising.ipynb #b7106883
-Read = Callable[[Sequence[str], Sequence[str]], xr.Dataset]
-
-
-def _reader(run: Run, words: Sequence[Names], model: LanguageModel | None, cache: bool) -> tuple[Read, dict[str, Any]]:
-    "What reads more cells as `run` was read, and the arrays that describe all the `words` together."
-    record, options, models = run.record, run.options, run.record["models"]
-    wordings = [None if text == AUTOMATIC else parse_pattern(text, options.articles) for text in run.patterns]
-    if (reader := record.get("reader", "probe")) == "ask":
-        served, chat = models[0]["kind"] == "served", "chat template" in models[0]
-        judge = judge_for(models[0]["name"], cache)[0] if served else LocalJudge(_engine(models[0], model, cache), chat)
-        return (
-            lambda g, m: (
-                odds_reading(
-                    read_truth(judge, g, m, wordings, record["domain"]), g, m, {}, patterns=run.patterns
-                ).tensor
-            ),
-            {},
+# %% ../../nbs/runs/07_revising.ipynb #e03dc294
+def _grown(
+    run: Run, objects: Iterable[str] | None, attributes: Iterable[str] | None, texts: Mapping[str, str] | None
+) -> Cells:
+    "The cells of `run` and the new ones, with what is known of them."
+    old, known = run.facts.catalogue or catalogue_of(run.objects), set(map(folded, run.attributes))
+    catalogue = with_texts(old if objects is None else extended(old, catalogue_of(objects)), texts)
+    more = [] if attributes is None else [m for m in word_list(attributes, "attribute") if folded(m) not in known]
+    if catalogue.texts and not run.facts.reader.reads_texts:
+        raise InputError(f"Only ask reads texts, and this run is from {run.facts.reader.name}. Leave them out.")
+    patterns = [parse_pattern(text, run.options.articles) for text in run.patterns if "{object}" in text]
+    cells = cells_of(catalogue, [*run.attributes, *more], patterns)
+    if rewritten := [was.label for was, now in zip(old.entries, catalogue.entries) if was.text != now.text]:
+        cells = noted(
+            cells, [f"The text has changed for {counted(len(rewritten), 'object')}, read again: {some(rewritten)}."]
         )
-    if reader != "probe":
-        raise InputError(f"A run from the reader {reader!r} cannot take new words. Make a new run with them all.")
-    from lattice_nb.models.encoder_names import load_encoder
-    from lattice_nb.readers.slots import likenesses, read_slots
-
-    engines, patterns = (
-        [_engine(one, model if len(models) == 1 else None, cache) for one in models],
-        [*filter(None, wordings)],
-    )
-    encoder = load_encoder(record["encoder"]) if record.get("encoder") else None
-    asked = run.tensor.direction.values.tolist(), options.method
-    [together] = likenesses(engines, patterns, words[0], words[1], "embedding" in run.tensor, encoder)
-    return lambda g, m: read_slots(engines, patterns, g, m, *asked, embed=False)[0].tensor, together
-
-# %% ../../nbs/runs/07_revising.ipynb #88d4cb5d
-def _new_words(words: Iterable[str] | None, old: Names, slot: str) -> Names:
-    known = set(map(folded, old))
-    return () if words is None else tuple(word for word in word_list(words, slot) if folded(word) not in known)
+    words = {"object": list(cells.objects), "attribute": list(cells.attributes)}
+    labels = run.tensor.labels.reindex(words).values if "labels" in run.tensor else None
+    return replace(cells, labels=labels, known=run.tensor.drop_sel(object=rewritten))
 
 
-def _extended(run: Run, objects: Names, attributes: Names, model: LanguageModel | None, cache: bool) -> Run:
-    words = run.objects + objects, run.attributes + attributes
-    read, together = _reader(run, words, model, cache)
-    tensor = run.tensor.drop_vars(["embedding", "similarity", "labels"], errors="ignore")
-    if attributes:
-        tensor = xr.concat([tensor, read(run.objects, attributes)], "attribute")
-    if objects:
-        tensor = xr.concat([tensor, read(objects, words[1])], "object")
-    labels = (
-        {"labels": run.tensor.labels.reindex(object=tensor.object, attribute=tensor.attribute)}
-        if run.labelled.any()
-        else {}
-    )
-    return replace(run, tensor=tensor.assign(together | labels))
+def _unanswered(run: Run) -> int:
+    return int(run.tensor.log_odds.isnull().all("pattern").sum()) if "log_odds" in run.tensor else 0
+
+# %% ../../nbs/runs/07_revising.ipynb #5c3a3fe0
+def _read_more(run: Run, cells: Cells, access: Access) -> Run:
+    "`run` with the rest of `cells` read by its own reader."
+    same = cells.known is not None and cells.known.sizes == run.tensor.sizes
+    if same and (cells.objects, cells.attributes) == (run.objects, run.attributes) and not _unanswered(run):
+        return with_facts(run, catalogue=cells.catalogue) if run.facts.catalogue else run
+    read = read_run(run.facts.reader, cells, access, run.options)
+    if silent := _unanswered(read):
+        warn(
+            f"For {counted(silent, 'cell')} the reply was neither true nor false, so the table shows a blank. "
+            "They are asked again whenever revise is given objects or attributes."
+        )
+    fresh = read.facts
+    facts = replace(run.facts, reader=fresh.reader, catalogue=fresh.catalogue, notes=fresh.notes, doubts=fresh.doubts)
+    return Run(read.tensor, run.options, replace(facts, warnings=tuple(dict.fromkeys(facts.warnings + fresh.warnings))))
 
 # %% ../../nbs/runs/07_revising.ipynb #6563c442
 def revise(
@@ -107,14 +77,19 @@ def revise(
     attributes: Iterable[str] | None = None,
     model: LanguageModel | None = None,  # the run's own, if it is loaded already
     cache: bool = True,
+    *,
+    texts: Mapping[str, str] | None = None,  # descriptions of new objects, or new ones of old objects
+    batch_size: int | None = None,
+    client: Any = None,  # a Dask client
 ) -> Run:
     "`run` with more answers or more words."
     check_type("run", run, Run)
-    more = _new_words(objects, run.objects, "object"), _new_words(attributes, run.attributes, "attribute")
+    cells = None if objects is attributes is texts is None else _grown(run, objects, attributes, texts)
     if corrections is not None and not isinstance(corrections, pd.DataFrame):
         check_type("corrections", corrections, pd.DataFrame, str, Path)
-        corrections = read_corrections(corrections, run.objects + more[0], run.attributes + more[1])
-    before = _extended(run, *more, model, cache) if any(more) else run
+        corrections = read_corrections(corrections, (cells or run).objects, (cells or run).attributes)
+    loaded = (model,) if model is not None and len(run.models) == 1 else ()
+    before = _read_more(run, cells, Access(loaded, cache, batch_size, client)) if cells else run
     if corrections is None or corrections.isna().all(axis=None):
         return before
     after = before.with_labels(corrections)
@@ -129,6 +104,7 @@ def changes(before: Run, after: Run) -> pd.DataFrame:
     now, afresh, chance = after.cut.crosses[kept], before.with_options().cut.crosses, before.chance.to_numpy()
     answered = after.labelled[kept] & (~before.labelled | (old != now))
     objects, attributes, rows = before.objects, before.attributes, []
+    rewritten = {g for g, _ in after.texts.items() - before.texts.items()}
     for g, m in np.argwhere(old != now):
         others, own = (
             np.flatnonzero(answered[:, m] & (now[:, m] == now[g, m])),
@@ -136,6 +112,8 @@ def changes(before: Run, after: Run) -> pd.DataFrame:
         )
         if answered[g, m]:
             why = "your answer"
+        elif objects[g] in rewritten:
+            why = "its text has changed"
         elif afresh[g, m] == now[g, m]:
             why = "this release scores the cell differently"
         elif len(others):

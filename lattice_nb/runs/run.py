@@ -6,7 +6,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -15,29 +15,29 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
-from ..fca.bits import Mask
+from ..fca.bits import Floats, Mask
 from ..fca.concepts import Names
 from ..fca.context import Context
 from ..fca.lattice import Lattice
 from ..fca.triadic import TriadicContext
 from ..files.errors import InputError, counted
 from ..files.writing import PathLike, write_file
-from ..readers.reading import Reading
+from ..readers.reading import Facts, Reading
 from .label_tables import label_table
 from .options import Options
 from .stages import Belief, Results, believe, calibrate, conclude
-from .storage import run_bytes
-from ..scoring.binarising import Cut, Floats
+from .storage import restored, run_bytes
+from ..scoring.binarising import Cut
 from ..scoring.calibration import Evidence
 from ..scoring.confidence import expected_overlap, pattern_quality
 from ..scoring.labels import most_doubtful, most_informative
 from ..scoring.verdict import Verdict, audit_cells
 
 # %% auto #0
-__all__ = ['Run']
+__all__ = ['Run', 'with_facts']
 
 # %% ../../nbs/runs/04_run.ipynb #ebc8e43e
-@dataclass(frozen=True, eq=False, repr=False)
+@dataclass(frozen=True, eq=False, repr=False, init=False)
 class Run:
     """A table read from a model, with how far to trust it.
 
@@ -45,22 +45,36 @@ class Run:
 
     tensor: xr.Dataset
     options: Options
-    record: Mapping[str, Any]
+    facts: Facts
+    _saved: Results | None
 
-    def __post_init__(self) -> None:
-        for array in self.tensor.data_vars.values():
+    def __init__(
+        self, tensor: xr.Dataset, options: Options, record: Facts | Mapping[str, Any], results: Results | None = None
+    ) -> None:
+        for array in tensor.data_vars.values():
             array.values.flags.writeable = False
+        facts = record if isinstance(record, Facts) else restored(record, tensor, options)
+        for field, value in zip(fields(self), (tensor, options, facts, results)):
+            object.__setattr__(self, field.name, value)  # as the dataclass's own __init__ would
 
     @classmethod
     def from_reading(cls, reading: Reading, results: Results | None = None, **options: Any) -> Run:
         "The run that a reader's `reading` gives. The `results` are computed, unless saved ones are given."
-        run = cls(reading.tensor, Options(**options), reading.record)
-        vars(run).update({"results": results} if results else {})
-        return run
+        return cls(reading.tensor, Options(**options), reading.facts, results)
 
     @property
     def reading(self) -> Reading:
-        return Reading(self.tensor, self.record)
+        return Reading(self.tensor, self.facts)
+
+    @property
+    def record(self) -> dict[str, Any]:
+        "The facts as plain data: the reader and its settings, the models, the versions and the date."
+        return self.reading.record
+
+    @property
+    def texts(self) -> dict[str, str]:
+        "The description of each object that has one."
+        return self.facts.catalogue.texts
 
     @property
     def objects(self) -> Names:
@@ -77,7 +91,7 @@ class Run:
     @property
     def models(self) -> Names:
         named = self.tensor.model.values if "model" in self.tensor.coords else []
-        return tuple(named) or tuple(model["name"] for model in self.record["models"])
+        return tuple(named) or tuple(card.name for card in self.facts.reader.models)
 
     def _table(self, values: Floats) -> pd.DataFrame:
         return pd.DataFrame(values, pd.Index(self.objects, name="object"), list(self.attributes), copy=True)
@@ -93,7 +107,7 @@ class Run:
 
     @cached_property
     def results(self) -> Results:
-        return conclude(self.reading, self._belief, self._labels, self.options)
+        return self._saved or conclude(self.reading, self._belief, self._labels, self.options)
 
     @property
     def evidence(self) -> Evidence:
@@ -138,7 +152,7 @@ class Run:
     @property
     def warnings(self) -> list[str]:
         "Reasons to doubt this run."
-        return [*self.record.get("warnings", []), *self.verdict.doubts]
+        return [*self.facts.warnings, *self.verdict.doubts]
 
     def context(
         self, rule: str | None = None, threshold: float | None = None, per_object: float | None = None
@@ -161,13 +175,13 @@ class Run:
             and options.calibrate == self.options.calibrate
         ):
             options = replace(options, rule=self.cut.rule)
-        return replace(self, options=options)
+        return Run(self.tensor, options, self.facts)
 
     def with_labels(self, labels: Context | pd.DataFrame) -> Run:
         "This run, having learnt from `labels` as well as from any that it has."
         table = label_table(labels, self.objects, self.attributes)
         tensor = self.tensor.assign(labels=(("object", "attribute"), np.where(np.isnan(table), self._labels, table)))
-        return replace(self.with_options(threshold=self.options.threshold), tensor=tensor)
+        return Run(tensor, self.with_options(threshold=self.options.threshold).options, self.facts)
 
     def suggest_objects(self, n: int = 10) -> list[str]:
         "The objects that it would help most to label next."
@@ -190,7 +204,9 @@ class Run:
         return expected_overlap(lattice, self.chance.to_numpy())
 
     def _alone(self) -> dict[str, Run]:
-        return {name: replace(self, tensor=self.tensor.isel(pattern=[b])) for b, name in enumerate(self.patterns)}
+        return {
+            name: Run(self.tensor.isel(pattern=[b]), self.options, self.facts) for b, name in enumerate(self.patterns)
+        }
 
     def triadic(self) -> TriadicContext:
         "The context of Def. 5, each pattern being scored and cut by itself."
@@ -215,3 +231,8 @@ class Run:
         from lattice_nb.views.pages import run_html
 
         return run_html(self)
+
+# %% ../../nbs/runs/04_run.ipynb #c85095ee
+def with_facts(run: Run, **changes: Any) -> Run:
+    "`run` with some of its facts changed."
+    return Run(run.tensor, run.options, replace(run.facts, **changes), run.results)

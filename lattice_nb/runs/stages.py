@@ -13,10 +13,10 @@ import numpy as np
 import xarray as xr
 from scipy.special import expit
 
-from ..fca.bits import Mask
+from ..fca.bits import Floats, Mask
 from ..readers.reading import Reading
 from .options import Options
-from ..scoring.binarising import Cut, Floats, cut, pooled
+from ..scoring.binarising import Cut, cut, pooled
 from ..scoring.calibration import Evidence, automatic_cut, automatic_rule, weigh, weigh_odds
 from ..scoring.confidence import honest_odds, ignorance, tempered
 from ..scoring.labels import learn, learnt_level, object_features
@@ -27,11 +27,11 @@ def calibrate(reading: Reading, options: Options) -> Evidence:
     "The evidence in a reading."
     tensor = reading.tensor
     if "log_odds" in tensor:
-        curve = reading.record["curve"] if options.calibrate else (0, 1)
+        curve = reading.facts.curve if options.calibrate else (0, 1)
         return weigh_odds(tensor.log_odds.values.astype(float), curve)
     if options.per_piece and not options.calibrate:
         tensor = tensor.assign(log_prob=tensor.log_prob / tensor.pieces, pieces=xr.ones_like(tensor.pieces))
-    return weigh(tensor, options.calibrate, [model["kind"] for model in reading.record["models"]])
+    return weigh(tensor, options.calibrate, [card.kind for card in reading.facts.reader.models])
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,7 +51,7 @@ def believe(reading: Reading, options: Options) -> Belief:
     evidence = calibrate(reading, options)
     best = evidence if options.calibrate else calibrate(reading, replace(options, calibrate=True))
     if best.regime == "odds":
-        log_odds, level = pooled(best.views, options.pool), reading.record["level"]
+        log_odds, level = pooled(best.views, options.pool), reading.facts.level
     else:
         log_odds, level = honest_odds(best.scores(options.pool), automatic_cut(best, options.pool))
     embedding = reading.tensor.embedding.values if "embedding" in reading.tensor else None
@@ -60,7 +60,7 @@ def believe(reading: Reading, options: Options) -> Belief:
         if best.regime == "odds"
         else np.zeros(log_odds.shape, bool)
     )
-    doubts = tuple(filter(None, [*reading.record.get("doubts", []), ignorance(best)]))
+    doubts = tuple(filter(None, [*reading.facts.doubts, ignorance(best)]))
     return Belief(evidence, log_odds, level, object_features(log_odds, embedding), doubts, silent)
 
 # %% ../../nbs/runs/03_stages.ipynb #32296059
@@ -104,7 +104,7 @@ def assess(
     chance = np.where(known, labels, tempered(chance, belief.evidence, bool(belief.doubts), int(known.sum())))
     confidence, slots = np.where(crosses, chance, 1 - chance), "log_prob" in reading.tensor
     advice = "Filling a slot shows what is often said. For what is true, use `ask`." * slots
-    notes = list(reading.record.get("notes", []))
+    notes = list(reading.facts.notes)
     if slots and np.isnan(belief.evidence.agreement):
         notes.append("The words were read in one direction only, which nothing checks, so these figures are cautious.")
     audit = _audit(belief, labels, options, names)

@@ -16,8 +16,9 @@ from scipy import sparse
 from scipy.special import entr, expit, logsumexp, softmax
 from sklearn.neighbors import kneighbors_graph
 
+from ..fca.bits import Floats
 from ..models.vectors import unit_rows
-from .binarising import Cut, Floats, cut, pooled, standardised
+from .binarising import Cut, cut, pooled, standardised
 from .contrast import contrast
 
 # %% ../../nbs/scoring/02_calibration.ipynb #eee2c1d9

@@ -13,8 +13,9 @@ import pandas as pd
 import xarray as xr
 from scipy.special import expit, logit
 
+from ..fca.bits import Floats
 from ..fca.lattice import Lattice
-from .binarising import Cut, Floats, standardised
+from .binarising import Cut, standardised
 from .calibration import Evidence, correlations, weigh
 
 # %% ../../nbs/scoring/03_confidence.ipynb #070fcedf

@@ -8,7 +8,7 @@ __all__ = ['contrast']
 # %% ../../nbs/scoring/00_contrast.ipynb #28cb26d8
 import numpy as np
 
-from .binarising import Floats
+from ..fca.bits import Floats
 
 # %% ../../nbs/scoring/00_contrast.ipynb #db99119e
 def contrast(per_piece: Floats, pieces: Floats, direction: str, shrinkage: float) -> Floats:

@@ -13,9 +13,8 @@ from numpy.typing import NDArray
 from scipy.optimize import minimize
 from scipy.special import expit, logit
 
-from ..fca.bits import Mask
+from ..fca.bits import Floats, Mask
 from ..models.vectors import unit_rows
-from .binarising import Floats
 
 # %% ../../nbs/scoring/04_labels.ipynb #210dfc73
 @dataclass(frozen=True)

@@ -14,9 +14,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy.stats import binomtest
 
-from ..fca.bits import Mask
+from ..fca.bits import Floats, Mask
 from ..files.errors import counted, some
-from .binarising import Floats
 
 # %% ../../nbs/scoring/05_verdict.ipynb #4ccac4e4
 AUDIT_CELLS = 30  # two minutes' work, for an interval of about ±12 points

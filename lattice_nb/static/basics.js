@@ -21,6 +21,9 @@ const plain = (text) => text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCas
 const words = (members, names) => members.map((i) => names[i]).join(", ") || "none";
 const button = (text, onclick, more = {}) => make("button", { onclick, "data-key": text, ...more }, text);
 
+// An object's description, if it has one. It can be reached by keyboard, since a long one scrolls.
+const textOf = (data, g) => (data.texts?.[g] ? make("blockquote", { class: "lnb-text", tabindex: 0 }, data.texts[g]) : "");
+
 // Replaces an element's children, and gives the keyboard back to the one with the same key.
 function refill(element, ...children) {
   const active = element.getRootNode().activeElement, had = element.contains(active) && active !== element;

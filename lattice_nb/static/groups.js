@@ -33,7 +33,8 @@ function groupsView(state, edit) {
       ? order.map((m) => make("div", {}, ...answerButtons(state, member[1], m, edit), ` ${objects[member[1]]}: ${attributes[m]}`)) : [];
     return make("div", { class: "lnb-members" },
       make("p", {}, `Typically: ${words(group.attributes, attributes)}.`, group.parents.length ? ` Within: ${group.parents.join("; ")}.` : ""),
-      make("div", {}, ...chips, group.objects.length > 300 ? ` and ${group.objects.length - 300} more` : ""), make("div", { class: "lnb-row" }, ...row));
+      make("div", {}, ...chips, group.objects.length > 300 ? ` and ${group.objects.length - 300} more` : ""),
+      member?.[0] === group.key ? textOf(state.data, member[1]) : "", make("div", { class: "lnb-row" }, ...row));
   }
 
   function entry(group) {

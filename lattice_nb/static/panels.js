@@ -21,7 +21,7 @@ function conceptPanel({ data, context, step, asked }, chosen, choose) {
 function cellPanel({ data, context, step, cell: [g, m], strength, chance, logProb, edits, editable }, edit) {
   const at = g * data.attributes.length + m, crossed = context.has(g, m);
   const yours = edits.cells.has(at) || strength?.[at] > 1 || chance?.[at] === 0;
-  const parts = [make("h3", {}, `${data.objects[g]} × ${data.attributes[m]}`), make("p", {}, `${crossed ? "A cross" : "Not a cross"}${yours ? ", by your own answer" : ""}.`)];
+  const parts = [make("h3", {}, `${data.objects[g]} × ${data.attributes[m]}`), textOf(data, g), make("p", {}, `${crossed ? "A cross" : "Not a cross"}${yours ? ", by your own answer" : ""}.`)];
   if (editable) parts.push(button(crossed ? "Remove this cross" : "Make this a cross", () => edit([g, m, !crossed]), { "data-key": "flip" }));
   if (strength && !yours) {
     parts.push(make("p", {}, `It stands at ${strength[at].toFixed(3)}, against a threshold of ${data.steps[step].threshold.toFixed(3)}.`));

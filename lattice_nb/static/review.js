@@ -29,6 +29,7 @@ function reviewView(state, edit, undo) {
     refill(element, make("div", {}, ...tabs),
       make("p", { class: "lnb-question", "aria-live": "polite" }, cell ? cell[2] : "Nothing is left in this list."),
       make("div", {}, ...Object.entries({ y: "True", n: "False", s: "Skip", u: "Undo" }).map(([key, text]) => button(`${text} (${key})`, keys[key]))),
+      cell ? textOf(state.data, cell[0]) : "", // below the buttons, which must not move as texts come and go
       make("p", { class: "lnb-note" }, "Click in this box, then answer from the keyboard. ", queue === "audit"
         ? "These cells are drawn at random. Answer them all, and the revised verdict states the measured accuracy."
         : "The most useful questions come first. Stop when the answers no longer surprise you, or after twenty or so: once applied, they move similar cells too."));

@@ -18,9 +18,9 @@ from scipy.cluster import hierarchy
 from scipy.spatial.distance import pdist
 from sklearn.metrics import pairwise_distances_argmin
 
-from ..fca.bits import Mask
+from ..fca.bits import Floats, Mask
 from ..fca.lattice import generator
-from ..scoring.binarising import Floats, standardised
+from ..scoring.binarising import standardised
 
 # %% ../../nbs/taxonomy/01_choosing.ipynb #71ea01f0
 @dataclass(frozen=True)

@@ -218,7 +218,8 @@ def named_taxonomy(
     source: Run | Context, names: Sequence[Naming], size: int | None = None, exceptions: bool = True
 ) -> Taxonomy:
     "The taxonomy of `source`, with `names` given to the groups that they suit."
-    size = (source.record.get("groups", SIZE) if isinstance(source, Run) else SIZE) if size is None else size
+    if size is None:
+        size = source.facts.groups if isinstance(source, Run) and source.facts.groups else SIZE
     if not isinstance(size, int | np.integer) or size < 1:
         raise InputError(f"The number of groups must be a whole number from 1, not {size!r}.")
     context = source.context() if isinstance(source, Run) else source
@@ -233,4 +234,4 @@ def named_taxonomy(
 def taxonomy(source: Run | Context, size: int | None = None, *, exceptions: bool = True) -> Taxonomy:
     "At most `size` named groups that together explain a table. The size is 20, unless the run was saved with another."
     check_type("The source", source, Run, Context)
-    return named_taxonomy(source, source.record.get("names", []) if isinstance(source, Run) else [], size, exceptions)
+    return named_taxonomy(source, source.facts.names if isinstance(source, Run) else [], size, exceptions)

@@ -8,21 +8,25 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from ..fca.context import Context, positions
-from ..files.errors import InputError, check_type, progress_bar, some, warn
+from ..files.catalogues import Entry
+from ..files.errors import InputError, check_type, some, warn
 from ..files.matching import finder
 from ..files.reading import read_columns
 from ..files.writing import PathLike, folded, tidy
-from ..readers.asking import INSTRUCTION, Exam, Judge
-from ..readers.statements import statement
-from ..readers.truth import examples_about, noun_phrase
-from ..runs.ask import judge_for
-from ..runs.run import Run
+from ..readers.asking import Exam, Judge
+from ..readers.domains import noun_phrase
+from ..readers.judges import judge_for
+from ..readers.statements import glimpse
+from ..readers.tables import Questions
+from ..readers.truth import domain_of
+from ..runs.cells import catalogue_of
+from ..runs.run import Run, with_facts
 from .groups import Group, Naming, Taxonomy, label_of, taxonomy
 
 if TYPE_CHECKING:
@@ -69,14 +73,13 @@ def _nearest_outsiders(group: Group, context: Context, n: int) -> tuple[str, ...
 
 # %% ../../nbs/taxonomy/03_naming.ipynb #95c0ae3d
 def suggested_nouns(
-    judge: Judge, exam: Exam, groups: Taxonomy, domain: str, settings: Vetting = Vetting()
+    judge: Judge, exam: Exam, groups: Taxonomy, entries: Sequence[Entry], domain: str, settings: Vetting = Vetting()
 ) -> list[Naming]:
     "The nouns that pass their test. A noun goes to the one group that it fits best."
     candidates = [group for group in groups if 1 < len(group.objects) < len(groups.context.objects)]
-    lines = [
-        ", ".join(dict.fromkeys(_spread(group.objects[: len(group.objects) // 2 + 3], 6))) + " =>"
-        for group in candidates
-    ]
+    row = {entry.label: i for i, entry in enumerate(entries)}
+    typical = [dict.fromkeys(_spread(group.objects[: len(group.objects) // 2 + 3], 6)) for group in candidates]
+    lines = [", ".join(glimpse(entries[row[g]]) for g in members) + " =>" for members in typical]
     nouns = map(
         noun_phrase, judge.complete("Each line lists some things. What are they?", _NOUNS, lines) if lines else []
     )
@@ -87,12 +90,12 @@ def suggested_nouns(
         for group, _ in proposed
         for names in (group.objects, _nearest_outsiders(group, groups.context, settings.asked))
     ]
-    rows = [
-        [statement(name, f"is one of the {proposed[i // 2][1]}") for name in names] for i, names in enumerate(asked)
-    ]
-    with progress_bar("checking the names", sum(map(len, rows))) as progress:
-        fits = judge.weigh(INSTRUCTION, examples_about(domain), rows, progress) > exam.centre
-    shares = [np.mean([*dict(zip(names, row)).values()]) for names, row in zip(asked, fits)]  # a repeat counts once
+    if not proposed:
+        return []
+    questions = Questions(entries, [f"is one of the {noun}" for _, noun in proposed], domain=domain)
+    places = np.array([(row[g], i // 2, 0) for i, names in enumerate(asked) for g in names])
+    fits = questions.put(judge.weigh, places, "checking the names").reshape(len(asked), -1) > exam.centre
+    shares = [np.mean([*dict(zip(names, said)).values()]) for names, said in zip(asked, fits)]  # a repeat counts once
     best: dict[str, tuple[float, Group]] = {}
     for (group, noun), (inside, outside) in zip(proposed, np.reshape(shares, (-1, 2))):
         if inside >= settings.members and outside <= settings.outsiders and inside - outside > best.get(noun, [0])[0]:
@@ -173,8 +176,7 @@ def renamed(namings: Sequence[Naming], groups: Taxonomy, names: Mapping[str, str
 
 def with_names(run: Run, namings: Sequence[Naming], size: int | None = None) -> Run:
     "`run` with other names in its record, and its results as they are."
-    record = {**run.record, "names": list(namings), **({} if size is None else {"groups": int(size)})}
-    return Run.from_reading(replace(run.reading, record=record), run.results, **vars(run.options))
+    return with_facts(run, names=tuple(map(dict, namings)), groups=run.facts.groups if size is None else int(size))
 
 
 def name_groups(
@@ -186,10 +188,11 @@ def name_groups(
 ) -> Run:
     "`run` with names for its groups, and their number. Both stay with it when it is saved or revised."
     check_type("run", run, Run)
-    groups, namings = taxonomy(run, size), run.record.get("names", [])
+    groups, namings = taxonomy(run, size), list[Naming](run.facts.names)
     if model is not None:
         judge, exam, _ = judge_for(model, cache)
-        nouns = suggested_nouns(judge, exam, groups, run.record.get("domain") or "") if exam.passed else []
+        entries = (run.facts.catalogue or catalogue_of(run.objects)).entries
+        nouns = suggested_nouns(judge, exam, groups, entries, domain_of(run.facts.reader)) if exam.passed else []
         namings = [one for one in namings if one["by"] == "user"] + nouns
     return with_names(run, namings if names is None else renamed(namings, groups, names), size)
 

@@ -8,7 +8,7 @@ __all__ = ['cell_bound', 'proof_bound', 'frequencies']
 # %% ../../nbs/theory/03_lemma1.ipynb #30ff1f49
 import numpy as np
 
-from ..scoring.binarising import Floats
+from ..fca.bits import Floats
 from .world import World
 
 # %% ../../nbs/theory/03_lemma1.ipynb #47ea72fb

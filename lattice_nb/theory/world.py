@@ -12,10 +12,10 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from ..fca.bits import Floats
 from ..fca.context import Context
 from ..files.errors import InputError
 from ..readers.patterns import parse_patterns
-from ..scoring.binarising import Floats
 
 # %% ../../nbs/theory/01_world.ipynb #88fcd262
 @dataclass(frozen=True)

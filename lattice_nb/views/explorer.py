@@ -177,6 +177,7 @@ def run_data(run: Run, namer: Namer | None = None, found: Taxonomy | None = None
         "chance": _encoded(run.chance.to_numpy(), "<f4"),
         "sentences": _sentences(run),
         "queues": {"doubtful": _queue(run, run.suggest_cells(QUEUE)), "audit": _queue(run, run.audit_cells())},
+        "texts": [entry.text for entry in run.facts.catalogue.entries] if run.texts else None,
         "verdict": str(run.verdict),
         "steps": [_step(*step, names) for step in drawn],
         "start": start,

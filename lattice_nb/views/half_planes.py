@@ -10,10 +10,10 @@ import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
+from ..fca.bits import Floats
 from ..fca.context import Context, positions
 from ..files.errors import InputError
 from ..runs.run import Run
-from ..scoring.binarising import Floats
 from .figures import BLUE, GREEN, ORANGE, Plot, plain_text, shortened
 
 # %% ../../nbs/views/10_half_planes.ipynb #acf168a4

@@ -102,9 +102,13 @@ def write_run(
     if tables and CHANGES in tables:
         files["changes.csv"] = table_csv(tables[CHANGES])
     if audit := run.audit_cells():
-        files["audit.csv"] = csv_text([("object", "attribute", "value"), *((*cell, "") for cell in audit)])
+        texts = run.texts
+        rows = [("object", "attribute", "value", "text"), *((g, m, "", texts.get(g, "")) for g, m in audit)]
+        files["audit.csv"] = csv_text(row if texts else row[:3] for row in rows)
     return write_folder(
-        folder, files | ({"metrics.json": evaluation.to_json()} if evaluation else {}), run.record["models"]
+        folder,
+        files | ({"metrics.json": evaluation.to_json()} if evaluation else {}),
+        [card.plain() for card in run.facts.reader.models],
     )
 
 # %% ../../nbs/views/08_outputs.ipynb #85b90386

@@ -15,6 +15,7 @@ from ..evaluation.compare import Comparison
 from ..evaluation.evaluate import Evaluation
 from ..fca.context import Context
 from ..fca.lattice import Lattice
+from ..readers.truth import domain_of
 from ..runs.run import Run
 from ..taxonomy.groups import Taxonomy
 from .explorer import Namer, context_data, drawable, run_data
@@ -34,13 +35,16 @@ def _against_gold(evaluation: Evaluation) -> Section:
 # %% ../../nbs/views/07_report.ipynb #49f341a2
 def _how_made(run: Run) -> Section:
     made: dict[str, object] = {"table": _size(run.context()), "cut": run.cut}
-    for i, model in enumerate(run.record["models"], 1):
-        made[f"model {i}"] = ", ".join(key if v is True else str(v) for key, v in model.items())
+    for i, model in enumerate(run.facts.reader.models, 1):
+        said = (key if v is True else v if isinstance(v, str) else f"{key} {v}" for key, v in model.plain().items())
+        made[f"model {i}"] = ", ".join(said)
     unused = () if "log_prob" in run.tensor else ("direction", "method", "per_piece")
     made |= {name: value for name, value in asdict(run.options).items() if value is not None and name not in unused}
-    recorded = ("reader", "domain", "encoder", "preset", "command", "date")
-    made |= {name: run.record[name] for name in recorded if run.record.get(name)}
-    made |= {"labelled cells": run.labelled.sum()} | run.record.get("versions", {})
+    reader = run.facts.reader
+    recorded = {"reader": reader.name, "domain": domain_of(reader), "encoder": getattr(reader, "encoder", None)}
+    recorded |= {"preset": run.facts.preset, "command": run.facts.command, "date": run.facts.date}
+    made |= {name: value for name, value in recorded.items() if value}
+    made |= {"labelled cells": run.labelled.sum()} | run.facts.versions
     note = "A cell's confidence is the chance that it is as shown. "
     note += "A concept's percentage is the overlap to expect with the objects that truly have its attributes."
     return section("How this run was made", note, facts(made))
@@ -65,7 +69,7 @@ def run_report(
         _how_made(run),
     ]
     title, data = f"Concepts in {', '.join(run.models)}", run_data(run, namer, found)
-    return page(title, "", sections, data=data, verdict=run.verdict, warnings=run.record.get("warnings"))
+    return page(title, "", sections, data=data, verdict=run.verdict, warnings=run.facts.warnings)
 
 # %% ../../nbs/views/07_report.ipynb #31956985
 def lattice_report(lattice: Lattice, title: str = "A concept lattice", found: Taxonomy | None = None) -> str:

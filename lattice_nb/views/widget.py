@@ -53,7 +53,7 @@ class Explorer(anywidget.AnyWidget):  # type: ignore[misc]
     def __init__(self, source: Run | Context, namer: Namer | None = None) -> None:
         check_type("The source", source, Run, Context)
         self._source, self._namer = source, namer
-        self._namings: list[list[Naming]] = [list(source.record.get("names", [])) if isinstance(source, Run) else []]
+        self._namings: list[list[Naming]] = [list(source.facts.names) if isinstance(source, Run) else []]
         super().__init__()
         self._refresh()
         self.observe(self._refresh, ["corrections", "names"])

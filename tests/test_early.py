@@ -1,0 +1,139 @@
+"""Eight bits and stopping early, on small models."""
+
+import json
+import os
+import subprocess
+import sys
+import threading
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+import pytest
+import torch
+from conftest import SMOL
+
+import lattice_nb as ln
+from lattice_nb.files import errors
+from lattice_nb.models import eight_bit, fitting
+from lattice_nb.models.running import runner_for
+from lattice_nb.readers import tables
+from lattice_nb.readers.asking import Asking, preamble
+from lattice_nb.readers.heads import Shipped, Stopping
+from lattice_nb.readers.judges import judge_for
+
+pytestmark = pytest.mark.filterwarnings("ignore:The model")
+needs_eight_bits = pytest.mark.skipif(not eight_bit.activation_bits(), reason="this processor has no 8-bit product")
+GOLD = ln.load_dataset("animals").gold
+OBJECTS, ATTRIBUTES = GOLD.objects[:14], GOLD.attributes[:8]
+ask = partial(ln.ask, domain="animals")
+PRODUCT = """
+import torch
+from lattice_nb.models import eight_bit
+eight_bit.has_bfloat16 = lambda: False
+torch.manual_seed(0)
+# Once rotated, these are as large as can be in every coordinate, which is what overflows.
+rotation = eight_bit._rotation(torch.float32)
+x, weight = ((torch.randn(4 * n, 64).sign() @ rotation).view(n, 256) for n in (20, 96))
+bias = torch.randn(96)
+print(eight_bit.activation_bits(), (eight_bit.EightBit(weight, bias)(x) - x @ weight.T - bias).abs().max().item())
+"""
+
+
+@needs_eight_bits
+def test_the_product_is_right_without_vnni():
+    capped = os.environ | {"ONEDNN_MAX_CPU_ISA": "AVX2"}
+    bits, error = subprocess.check_output([sys.executable, "-c", PRODUCT], env=capped).split()
+    assert int(bits) == 7 and float(error) < 0.01
+
+
+def test_arm_stays_in_sixteen_bits(monkeypatch):
+    monkeypatch.setattr("platform.machine", lambda: "arm64")
+    monkeypatch.setattr("lattice_nb.models.loading.activation_bits", eight_bit.activation_bits.__wrapped__)
+    monkeypatch.setattr(fitting, "LARGE_GB", 0.1)
+    assert fitting.load_judge(SMOL, "cpu", exact=False).precision == "bfloat16"
+    with pytest.warns(ln.LatticeWarning, match="held in bfloat16"):
+        assert ln.load_model(SMOL, "cpu", "int8").precision == "bfloat16"
+
+
+@needs_eight_bits
+def test_a_large_model_is_asked_in_eight_bits_unless_exact(cli, monkeypatch, fresh_cache):
+    monkeypatch.setattr(fitting, "LARGE_GB", 0.1)
+    runs, command = {}, ["ask", "--gold", "zoo.csv", "--model", SMOL, "--device", "cpu"]
+    for precision, options in {"int8": [], "bfloat16": ["--exact"]}.items():
+        cli(*command, *options, "--out", precision)
+        with open(f"{precision}/provenance.json") as file:
+            assert json.load(file)["models"][0]["precision"] == precision
+        runs[precision] = ln.load_run(precision).tensor.log_odds.values
+    assert 0 < abs(runs["int8"] - runs["bfloat16"]).mean() < 0.25, "near, and not from one cache"
+    assert ln.revise(ln.load_run("int8"), objects=["bat"]).record["models"][0]["precision"] == "int8"
+    assert "contradict" in cli(*command, "--exact", "--precision", "int8", "--out", "o", status=2).err
+
+
+@pytest.fixture
+def teachable(monkeypatch, fresh_cache):
+    """The smallest model passes its exam, and a small job pays for a head."""
+    monkeypatch.setattr(Asking, "least_skill", -1)
+    settings = Stopping(taught=100, repaid=100, good_error=2, depths=(0.8,))
+    monkeypatch.setattr(sys.modules["lattice_nb.runs.ask"], "own_head", partial(tables.own_head, settings=settings))
+    monkeypatch.setattr(Stopping, "most_error", 2)
+
+
+def test_a_head_is_fitted_used_saved_and_used_again(smol, teachable, tmp_path):
+    run = ln.load_run(ln.write_run(ask(smol, OBJECTS, ATTRIBUTES), tmp_path / "o"))
+    [card] = json.loads((tmp_path / "o/provenance.json").read_text())["models"]
+    assert card["stopped at layer"] == run.facts.reader.head.layer == 24
+    more, exact = ln.revise(run, objects=["yak"], model=smol), ask(smol, OBJECTS, ATTRIBUTES, exact=True)
+    assert "stopped at layer" not in exact.record["models"][0] and not exact.tensor.equals(run.tensor)
+    assert np.corrcoef(run.tensor.log_odds.values.ravel(), exact.tensor.log_odds.values.ravel())[0, 1] > 0.7
+
+    text = "{}\n{}".format(*preamble(False, "animals")) + f"Yak: {ATTRIBUTES[0]}."
+    if card.get("chat template"):
+        turn = [{"role": "user", "content": text.split("\n")[0]}]
+        text = (
+            smol.tokenizer.apply_chat_template(turn, tokenize=False, add_generation_prompt=True)
+            + text.split("\n", 1)[1]
+        )
+    with torch.inference_mode():
+        states = smol.network(**smol.tokenizer(text, return_tensors="pt"), output_hidden_states=True).hidden_states
+        state = smol.network.model.norm(states[24])[0, -1].numpy()
+    plain = run.facts.reader.head(state / np.linalg.norm(state))
+    assert more.tensor.log_odds.values[-1, 0, 0] == pytest.approx(plain, abs=1e-3)
+
+
+def test_a_head_that_disagrees_is_dropped_and_the_verdict_says_so(smol, teachable, monkeypatch):
+    reader = ask(smol, OBJECTS, ATTRIBUTES).facts.reader
+    wrong = replace(reader.head, weights=(*reader.head.weights[:-1], 20.0))
+    monkeypatch.setattr(sys.modules["lattice_nb.runs.ask"], "shipped", lambda _: Shipped(SMOL, reader.exam, wrong))
+    run = ask(smol, OBJECTS, ATTRIBUTES)
+    assert "read with every layer" in str(run.verdict) and "stopped at layer" not in run.record["models"][0]
+    assert run.tensor.equals(ask(smol, OBJECTS, ATTRIBUTES, exact=True).tensor)
+
+
+def test_an_interrupted_reading_leaves_no_worker_and_resumes(smol, fresh_cache, monkeypatch):
+    judge, lines = judge_for(smol, batch_size=4)[0], [f"{g}: {m}." for g in OBJECTS for m in ATTRIBUTES]
+    heard, threads, cores = [], threading.active_count(), torch.get_num_threads()
+
+    def interrupt(done, cached):
+        heard.append((done, cached))
+        if len(heard) == 4:
+            raise KeyboardInterrupt
+
+    runner, batches = runner_for(smol), []
+    run = runner.run
+    monkeypatch.setattr(runner, "run", lambda quiz, batch, *more: batches.append(batch) or run(quiz, batch, *more))
+    with pytest.raises(KeyboardInterrupt):
+        judge.weigh(*preamble(False), lines, interrupt)
+    assert len(batches) < 14 and threading.active_count() <= threads and torch.get_num_threads() == cores
+    judge.weigh(*preamble(False), lines, interrupt)
+    assert heard[4] == (12, True)
+
+
+def test_a_long_job_says_how_long(monkeypatch, capsys):
+    clock = iter(range(100, 200, 2))
+    monkeypatch.setattr(errors, "time", type("Clock", (), {"monotonic": lambda: next(clock)}))
+    with errors.progress_bar("asking", 1640) as progress:
+        progress(1000, True)
+        for _ in range(8):
+            progress(10, False)
+    assert capsys.readouterr().err.count("Asking should take about 2 min more") == 1
