@@ -1,5 +1,6 @@
 """Each released name, argument, default and flag stays. fixtures/released.json is the latest `surface()`."""
 
+import dataclasses
 import importlib
 import inspect
 import json
@@ -70,6 +71,7 @@ def test_a_program_written_against_the_release_runs(distilbert, tmp_path):
     animals, verbs = ["eagle", "duck", "shark", "lion"], ["fly", "swim", "hunt"]
     run = ln.probe(distilbert, ["A {object} can {attribute}.", "The {object} likes to {attribute}."], animals, verbs)
     rebuilt = ln.Run(run.tensor, run.options, run.record)
+    assert dataclasses.replace(run, options=run.options.but(pool="max")).record == run.record
     assert rebuilt.scores.equals(run.scores) and rebuilt.context() == run.context()
     assert (run.evidence.scores("avg") == run.scores).all().all() and run.evidence.regime == "contrast"
     assert run.triadic().incidence.shape == (4, 3, 2) and len(run.pattern_quality) == 2

@@ -37,7 +37,7 @@ class Handler(BaseHTTPRequestHandler):
         server.inside.remove(text)
         word, other = ("True", "False") if TRUTHS.get(text) else ("False", "True")
         status, body = 200, completion(word, [(word, -0.1), (f" {other.lower()}", -3.1)] * request.get("logprobs", 0))
-        if text.endswith("all kinds of"):
+        if text.endswith("This is about"):
             body = completion("Animals.")
         elif request.get("logprobs") and server.refuses_logprobs:
             status = 400
@@ -102,7 +102,7 @@ def test_without_log_probabilities_the_answers_do_and_the_verdict_says_so(server
 
 def test_the_domain_is_guessed_from_the_objects_and_the_attributes(server):
     run = ln.ask("openai:m", ANIMALS, [*VERBS, "can sing", "has fur"])
-    [question] = [text for text in server.asked if text.endswith("all kinds of")]
+    [question] = [text for text in server.asked if text.endswith("This is about")]
     assert "read as 'Animals'" in str(run.verdict) and "has fur" in question and "duck" in question
 
 

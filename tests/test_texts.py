@@ -83,6 +83,7 @@ def test_long_texts_are_cut_counted_and_kept_whole(smol, tmp_path):
     assert np.allclose(said(run).loc["a"], said(ln.ask(smol, ["a"], KINDS[:1], texts={"a": opening})), atol=1e-3)
     again = ln.load_run(run.save(tmp_path / "run.npz"))
     assert again.texts == texts and again.facts == run.facts and "will be cut" in again.warnings[0]
+    assert ln.Run(run.tensor.sel(object=["c"]), run.options, run.record).texts == {"c": "A stool."}
 
 
 @pytest.mark.parametrize(

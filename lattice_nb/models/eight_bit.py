@@ -10,7 +10,6 @@ import ctypes
 import platform
 import threading
 from collections.abc import Mapping
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -23,7 +22,7 @@ from scipy.linalg import hadamard
 from torch import Tensor, nn
 from tqdm import tqdm
 
-from .workers import shared_cores
+from .workers import side_by_side
 
 # %% ../../nbs/models/02a_eight_bit.ipynb #eb396e66
 BLOCK = 64
@@ -141,8 +140,9 @@ def to_eight_bits(network: Any, folder: Path) -> None:
         with safe_open(files[key], "pt") as archive:
             return EightBit(archive.get_tensor(key), bias)
 
-    with shared_cores() as (workers, start), ThreadPoolExecutor(workers, initializer=start) as pool:
+    with side_by_side(len(layers)) as pool:
         done = tqdm(pool.map(converted, layers), "8 bits", len(layers), leave=False, unit=" layers", delay=1)
-        for name, layer in zip(layers, done):
+        for i, (name, layer) in enumerate(zip(layers, done), 1):
             network.set_submodule(name, layer)
-            _return_memory()
+            if i % 32 == 0 or i == len(layers):
+                _return_memory()

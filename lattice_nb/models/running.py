@@ -9,7 +9,7 @@ __all__ = ['Readout', 'Method', 'VOCABULARIES', 'Prompt', 'read_plainly', 'fill_
 # %% ../../nbs/models/04_running.ipynb #ec34820d
 import threading
 from collections.abc import Generator, Iterator, Sequence
-from concurrent.futures import CancelledError, ThreadPoolExecutor, as_completed
+from concurrent.futures import CancelledError, as_completed
 from contextlib import nullcontext, suppress
 from itertools import groupby, islice
 from typing import Any, NamedTuple
@@ -26,7 +26,7 @@ from .loading import LanguageModel, fingerprint
 from .pieces import Ids, tokenise
 from .prefixes import MOST_NODES, attention_window, follows_trees, prefix_tree, tree_sizes, tree_states
 from .shortcuts import Shortcut
-from .workers import shared_cores
+from .workers import side_by_side
 
 # %% ../../nbs/models/04_running.ipynb #9a00d662
 Readout = NDArray[np.float32]
@@ -130,7 +130,7 @@ def best_shortcut(model: LanguageModel) -> Shortcut | None:
     return None
 
 # %% ../../nbs/models/04_running.ipynb #348d3c73
-def _side_by_side(
+def _on_workers(
     runner: "Runner", shortcut: Shortcut, quiz: Quiz, batches: Sequence[list[Prompt]], layers: Layers
 ) -> Iterator[tuple[list[Prompt], list[Readout]]]:
     stopping, own = threading.Event(), threading.local()
@@ -146,13 +146,11 @@ def _side_by_side(
                 block.register_forward_pre_hook(check)
         return batch, runner.run(quiz, batch, layers, own.shortcut)
 
-    with shared_cores(len(batches)) as (workers, start):
-        pool = ThreadPoolExecutor(workers, initializer=start)
+    with side_by_side(len(batches)) as pool:
         try:
             yield from (done.result() for done in as_completed([pool.submit(work, batch) for batch in batches]))
         finally:
             stopping.set()
-            pool.shutdown(cancel_futures=True)
 
 # %% ../../nbs/models/04_running.ipynb #bb22d42e
 def _read(
@@ -224,7 +222,7 @@ class Runner:
         if isinstance(method, Quiz) and len(batches) > 1 and self.shortcut and on_cpu and self.can_stop_early:
             with self.lock:
                 self.memory(self.shortcut, method.preamble)  # with all the cores
-            yield from _side_by_side(self, self.shortcut, method, batches, layers)
+            yield from _on_workers(self, self.shortcut, method, batches, layers)
         else:
             yield from ((batch, self.run(method, batch, layers)) for batch in batches)
 

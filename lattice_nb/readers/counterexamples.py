@@ -8,7 +8,7 @@ __all__ = ['suggest_counterexamples']
 # %% ../../nbs/readers/10_counterexamples.ipynb #c9f9b438
 from ..fca.implications import Implication
 from .asking import Judge, preamble
-from .domains import noun_phrase
+from .domains import noun_phrase, objects_in
 from .statements import statement
 
 # %% ../../nbs/readers/10_counterexamples.ipynb #c39bd7c1
@@ -20,7 +20,7 @@ Name a tree that is tall, but it is false that it loses its leaves. Answer: pine
 
 def suggest_counterexamples(judge: Judge, rule: Implication, domain: str = "") -> list[str]:
     "Things that, the model thinks, break `rule`. Only the first few attributes of the conclusion are tried."
-    wanted = f"Name one of the {domain or 'things'} that {' and '.join(rule.premise) or 'exists'}"
+    wanted = f"Name one of the {objects_in(domain) or 'things'} that {' and '.join(rule.premise) or 'exists'}"
     lines = [f"{wanted}, but it is false that it {attribute}. Answer:" for attribute in rule.conclusion[:3]]
     guesses = map(noun_phrase, judge.complete("Each line asks for an exception to a rule.", _RIDDLES, lines))
     kept = []

@@ -32,7 +32,7 @@ class Stopping:
     taught: int = 1000  # statements from which a model's own head is fitted
     repaid: int = 5000  # the statements in a job that wins back the time of fitting
     depths: tuple[float, ...] = (0.5, 0.625, 0.75)  # the layers that are tried, as shares of the stack
-    good_error: float = 0.25  # the lowest of them that does this well on unseen objects is kept
+    good_error: float = 0.125  # the lowest that does this well on unseen objects is kept; twice this costs AUC
 
 
 @dataclass(frozen=True)

@@ -56,7 +56,7 @@ def _preamble(model: LanguageModel, chat: bool, instruction: str, examples: str)
     return (*tokenizer(opening, add_special_tokens=False)["input_ids"], *before_a_line(examples))
 
 # %% ../../nbs/readers/08b_judges.ipynb #e0105d30
-MOST_TOKENS = 5  # in a word or two that the model supplies
+MOST_TOKENS = 7  # in the few words that the model supplies
 
 
 @dataclass(frozen=True)

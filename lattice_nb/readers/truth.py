@@ -56,7 +56,7 @@ def truth_reading(
     else:
         doubts += _unknown(log_odds, exam, settings)
     if reader.domain and reader.guessed:
-        notes.append(f"The objects were read as {reader.domain!r}; if that is wrong, name the domain.")
+        notes.append(f"The table was read as {reader.domain!r}; if that is wrong, name the domain.")
     facts = facts_now(reader, notes=tuple(notes), doubts=tuple(doubts))
     return odds_reading(log_odds, cells.objects, cells.attributes, facts, curve, reader.patterns, centre)
 
@@ -74,7 +74,7 @@ class TruthReader(Reader):
     articles: bool = True
     domain: str = ""
     guessed: bool = True  # the domain, by the model
-    wording: int = 1  # the version of the examples and of the automatic wording
+    wording: int = 1  # the version of the automatic wording
     head: Head | None = None  # with which to stop early
     reads_texts: ClassVar[bool] = True
 
@@ -89,7 +89,8 @@ class TruthReader(Reader):
             log_odds[:] = cells.known.log_odds.reindex(object=[*cells.objects], attribute=[*cells.attributes]).values
         places = np.argwhere(np.isnan(log_odds))
         if self.head and isinstance(judge, LocalJudge):
-            if checked_error(judge, self.head, self.exam, questions, places) <= Stopping.most_error:
+            able = judge.engine.runner.can_stop_early
+            if able and checked_error(judge, self.head, self.exam, questions, places) <= Stopping.most_error:
                 judge = stopping_at(judge, self.head)
             else:
                 which = "the table was" if cells.known is None else "the new cells were"
@@ -98,7 +99,7 @@ class TruthReader(Reader):
                 )
                 tell(notes[-1])
                 reader = with_head(self, None) if cells.known is None else self
-        if self.wording != WORDING:
+        if self.wording != WORDING and AUTOMATIC in self.patterns:
             notes.append("The cells added since this run was made were asked in a newer wording than the rest.")
         log_odds[tuple(places.T)] = questions.put(judge.weigh, places)
         return truth_reading(reader, log_odds, cells, notes)

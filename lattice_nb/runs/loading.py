@@ -47,8 +47,6 @@ def _reading(header: dict[str, Any], arrays: dict[str, Any], options: Options) -
     described = facts.reader.models
     if not described or not all(card.kind if slots else card.name for card in described):
         raise ValueError("a model is not described")
-    if facts.catalogue and list(facts.catalogue) != tensor.object.values.tolist():
-        raise ValueError("the texts are those of other objects")
     if slots and (len(described) != tensor.sizes["model"] or tensor.pieces.min() < 1 or tensor.log_prob.max() > 1):
         raise ValueError("the probabilities are impossible")
     if not slots and not ("curve" in header["record"] and np.isfinite([*facts.curve, facts.level]).all()):

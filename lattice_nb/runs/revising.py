@@ -42,9 +42,8 @@ def _grown(
     patterns = [parse_pattern(text, run.options.articles) for text in run.patterns if "{object}" in text]
     cells = cells_of(catalogue, [*run.attributes, *more], patterns)
     if rewritten := [was.label for was, now in zip(old.entries, catalogue.entries) if was.text != now.text]:
-        cells = noted(
-            cells, [f"The text has changed for {counted(len(rewritten), 'object')}, read again: {some(rewritten)}."]
-        )
+        said = f"The text has changed for {counted(len(rewritten), 'object')}, read again: {some(rewritten)}."
+        cells = noted(cells, [f"{said} If a row is another object, give it a name or an id of its own."])
     words = {"object": list(cells.objects), "attribute": list(cells.attributes)}
     labels = run.tensor.labels.reindex(words).values if "labels" in run.tensor else None
     return replace(cells, labels=labels, known=run.tensor.drop_sel(object=rewritten))

@@ -6,7 +6,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass, fields, replace
+from dataclasses import InitVar, dataclass, field, fields, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -45,8 +45,9 @@ class Run:
 
     tensor: xr.Dataset
     options: Options
-    facts: Facts
-    _saved: Results | None
+    record: InitVar[Facts | Mapping[str, Any]]  # which `dataclasses.replace` takes from the property below
+    facts: Facts = field(init=False)
+    _saved: Results | None = field(init=False)
 
     def __init__(
         self, tensor: xr.Dataset, options: Options, record: Facts | Mapping[str, Any], results: Results | None = None
@@ -54,8 +55,8 @@ class Run:
         for array in tensor.data_vars.values():
             array.values.flags.writeable = False
         facts = record if isinstance(record, Facts) else restored(record, tensor, options)
-        for field, value in zip(fields(self), (tensor, options, facts, results)):
-            object.__setattr__(self, field.name, value)  # as the dataclass's own __init__ would
+        for own, value in zip(fields(self), (tensor, options, facts, results)):
+            object.__setattr__(self, own.name, value)  # as the dataclass's own __init__ would
 
     @classmethod
     def from_reading(cls, reading: Reading, results: Results | None = None, **options: Any) -> Run:

@@ -9,12 +9,13 @@ __all__ = ['FORMAT', 'VERSION', 'RUN_FILE', 'RESULTS', 'run_bytes', 'restored', 
 import io
 import json
 from collections.abc import Mapping
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Any
 
 import numpy as np
 import xarray as xr
 
+from ..files.catalogues import Entry
 from ..readers import half_spaces, slots, truth  # noqa: F401
 from ..readers.reading import Facts, Reading, facts_from
 from .options import Options
@@ -56,7 +57,12 @@ def restored(record: Mapping[str, Any], tensor: xr.Dataset, options: Options) ->
     if name == "probe":
         settings |= {"directions": tensor.direction.values.tolist(), "method": options.method}
         settings |= {"embed": "embedding" in tensor}
-    return facts_from({**record, **settings})
+    facts = facts_from({**record, **settings})
+    if not facts.catalogue:
+        return facts
+    entries = {entry.label: entry for entry in facts.catalogue.entries}  # a program may have selected some objects
+    chosen = tuple(entries.get(label) or Entry(label, label) for label in tensor.object.values.tolist())
+    return replace(facts, catalogue=replace(facts.catalogue, entries=chosen))
 
 # %% ../../nbs/runs/08_storage.ipynb #9e67f6ab
 def saved_results(header: dict[str, Any], arrays: dict[str, Any], tensor: xr.Dataset) -> Results:

@@ -20,7 +20,7 @@ from ..files.matching import finder
 from ..files.reading import read_columns
 from ..files.writing import PathLike, folded, tidy
 from ..readers.asking import Exam, Judge
-from ..readers.domains import noun_phrase
+from ..readers.domains import noun_phrase, objects_in
 from ..readers.judges import judge_for
 from ..readers.statements import glimpse
 from ..readers.tables import Questions
@@ -83,7 +83,7 @@ def suggested_nouns(
     nouns = map(
         noun_phrase, judge.complete("Each line lists some things. What are they?", _NOUNS, lines) if lines else []
     )
-    stale = {"", *map(folded, [domain, *groups.context.attributes])}  # your own words are no suggestion
+    stale = {"", *map(folded, [objects_in(domain), *groups.context.attributes])}  # your own words are no suggestion
     proposed = [(group, noun) for group, noun in zip(candidates, nouns) if folded(noun) not in stale]
     asked = [
         _spread(names, settings.asked)
