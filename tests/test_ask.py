@@ -1,5 +1,7 @@
 """The true-or-false reader, on the smallest SmolLM2."""
 
+import sys
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -111,6 +113,17 @@ def test_the_command_previews_asks_and_ends_with_the_verdict(cli):
     printed, run = cli("ask", *lists, "--model", SMOL, "--out", "o").out, ln.load_run("o")
     assert " ".join(printed.split()).endswith(str(run.verdict)) and "cannot vouch" in str(run.verdict)
     assert run.objects == tuple(OBJECTS) and run.confidence.max().max() < 0.7
+
+
+def test_the_table_is_written_before_the_groups_are_named(cli, monkeypatch):
+    def interrupted(*_):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr("lattice_nb.readers.asking.Asking.least_skill", -1)
+    monkeypatch.setattr("lattice_nb.readers.truth._unknown", lambda *_: [])
+    monkeypatch.setattr(sys.modules[ln.name_groups.__module__], "suggested_nouns", interrupted)
+    assert "The table is in o" in cli("ask", "--gold", "zoo.csv", "--model", SMOL, "--out", "o", status=130).err
+    assert len(ln.load_run("o").objects) == 6
 
 
 def test_short_memory_names_a_smaller_model_before_any_download(cli, monkeypatch):

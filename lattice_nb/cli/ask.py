@@ -120,8 +120,12 @@ def ask(
     size = f"{counted(n, 'object')} × {counted(m, 'attribute')} = {counted(n * m, 'cell')}"
     if exact and precision == "int8":
         raise InputError("--exact and --precision int8 contradict each other. Leave one out.")
+    if 0 < (described := len(cells.catalogue.texts)) < n:
+        tell(f"{n - described:,} of the objects will be judged by the name alone, for want of a text.")
     if preview:
-        print(*samples(cells.catalogue.entries, cells.attributes, wordings or [None]), f"\n{size}.", sep="\n")
+        shown = samples(cells.catalogue.entries, cells.attributes, wordings or [None])
+        print(*shown, sep="\n\n" if described else "\n")
+        print(f"\nThat is a sample of {len(shown)}, from {size}.")
         return
     if not out:
         raise InputError("Name the output folder with --out, or see the statements first with --preview.")
@@ -135,5 +139,6 @@ def ask(
         run = ln.ask(judge, cells.catalogue, cells.attributes, **options)
     suggest &= run.verdict.level != "unknown"
     if suggest:
-        tell("Naming the groups, which costs as much as a few hundred cells. --no-suggest skips it.")
+        ln.write_run(ln.name_groups(run, size=groups), out)
+        tell(f"The table is in {out}. Naming the groups costs a few hundred cells more; Ctrl-C leaves them unnamed.")
     finish(ln.name_groups(run, model=judge if suggest else None, size=groups, cache=cache), out, words.gold)

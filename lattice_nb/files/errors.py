@@ -53,11 +53,11 @@ TIMED_SECONDS, LONG_SECONDS = 5, 30  # how long the pace is watched, and from wh
 @contextmanager
 def progress_bar(task: str, statements: int) -> Iterator[Progress]:
     "A bar on standard error, if the work takes more than a second. Once its pace is known, a long job says how long."
-    left, timed, since, told = statements, 0, 0.0, False
+    left, timed, since, told = statements, list[int](), 0.0, False
     with tqdm(total=statements, desc=task, unit=" statements", delay=1, leave=False, smoothing=0.05) as bar:
 
         def progress(done: int, cached: bool) -> None:
-            nonlocal left, timed, since, told
+            nonlocal left, since, told
             left -= done
             if cached:
                 bar.total = (bar.total or 0) - done
@@ -66,8 +66,11 @@ def progress_bar(task: str, statements: int) -> Iterator[Progress]:
             if not since:  # the first batch also paid for the preamble
                 since = time.monotonic()
                 return
-            timed, seconds = timed + done, time.monotonic() - since
-            if not told and seconds >= TIMED_SECONDS and (rest := left * seconds / timed) >= LONG_SECONDS:
+            if told:
+                return
+            timed.append(done)
+            seconds = time.monotonic() - since
+            if len(timed) >= 4 and seconds >= TIMED_SECONDS and (rest := left * seconds / sum(timed)) >= LONG_SECONDS:
                 told, length = True, f"{rest / 60:.0f} min" if rest >= 90 else f"{round(rest, -1):.0f} s"
                 tqdm.write(f"{task.capitalize()} should take about {length} more. Ctrl-C stops it.", sys.stderr)
 

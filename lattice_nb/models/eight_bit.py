@@ -141,7 +141,9 @@ def to_eight_bits(network: Any, folder: Path) -> None:
             return EightBit(archive.get_tensor(key), bias)
 
     with side_by_side(len(layers)) as pool:
-        done = tqdm(pool.map(converted, layers), "8 bits", len(layers), leave=False, unit=" layers", delay=1)
+        done = tqdm(
+            pool.map(converted, layers), "converting to 8 bits", len(layers), leave=False, unit=" layers", delay=1
+        )
         for i, (name, layer) in enumerate(zip(layers, done), 1):
             network.set_submodule(name, layer)
             if i % 32 == 0 or i == len(layers):

@@ -72,8 +72,10 @@ class Asking:
 
     fewest_clues: int = 4  # attributes from which a domain is guessed; three times as many objects will also do
     most_clues: int = 10  # of each, that are shown
-    offset: float = -1.43  # a: most cells of most tables are false, so a hesitant True is more often wrong than right
-    slope: float = 3.77  # b
+    offset: float = -1.4  # a: most cells of most tables are false, so a hesitant True is more often wrong than right
+    slope: float = 3.66  # b
+    text_offset: float = -0.43  # a and b for objects with a text, about which the model is right more quietly
+    text_slope: float = 4.65
     bare_answer: float = 1.4  # the log-odds of a plain True from a skilled model: right four times in five
     least_skill: float = 0.5  # below this, a model fails statements that any adult would pass
     least_spread: float = 0.28  # of a table's answers, against the test's: between nonsense and the faintest real table
@@ -95,11 +97,13 @@ class Exam:
     def passed(self) -> bool:
         return self.skill >= Asking.least_skill
 
-    def curve(self, settings: Asking = Asking()) -> tuple[float, float]:
-        "The offset and slope that make the judge's log-odds calibrated."
+    def curve(self, described: float = 0.0, settings: Asking = Asking()) -> tuple[float, float]:
+        "The offset and slope that calibrate the judge's log-odds, if this share of the objects has a text."
+        a = settings.offset + described * (settings.text_offset - settings.offset)
+        b = settings.slope + described * (settings.text_slope - settings.slope)
         weight = max(self.skill, 0.1) ** 2  # never 0, so that the cells keep their order
-        slope = weight * settings.slope / self.spread
-        return weight * settings.offset - slope * self.centre, slope
+        slope = weight * b / self.spread
+        return weight * a - slope * self.centre, slope
 
 
 def examine(judge: Judge) -> Exam:

@@ -92,7 +92,7 @@ class LocalJudge:
             preamble, starts = preamble + starts[0][:-1], [starts[0][-1:]]
         added: list[list[int]] = [[] for _ in starts]
         decode = partial(model.tokenizer.decode, clean_up_tokenization_spaces=False)
-        for _ in tqdm(range(MOST_TOKENS), "finding a word", unit=" tokens", delay=1, leave=False):
+        for _ in tqdm(range(MOST_TOKENS), "letting the model write", unit=" tokens", delay=1, leave=False):
             if not (going := [i for i, ids in enumerate(added) if not re.search(r"[\n.]", decode(ids))]):
                 break
             found = self.engine.answers(preamble, None, [(*starts[i], *added[i]) for i in going])

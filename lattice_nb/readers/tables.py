@@ -77,7 +77,8 @@ def checked_error(
 ) -> float:
     "The disagreement between `head` and the whole model, on a sample of `places`."
     sample = sample_of_places(places, *settings.checked)
-    whole, early = (questions.put(one.weigh, sample, "checking") for one in (judge, stopping_at(judge, head)))
+    whole = questions.put(judge.weigh, sample, "a sample, with every layer")
+    early = questions.put(stopping_at(judge, head).weigh, sample, "the sample, stopping early")
     return disagreement(early, whole, exam)
 
 # %% ../../nbs/readers/09b_early.ipynb #744587b4

@@ -44,7 +44,10 @@ def truth_reading(
 ) -> Reading:
     "The reading, with its curve and with what the verdict must say."
     exam, doubts = reader.exam, list[str]()
-    curve, centre = exam.curve(settings), exam.centre
+    described = np.mean([bool(entry.text) for entry in cells.catalogue.entries])
+    curve, centre = exam.curve(float(described), settings), exam.centre
+    # Answers about texts are quieter, so they are held against a spread that is smaller in the same proportion.
+    spread = exam.spread * exam.curve(0, settings)[1] / curve[1]
     if reader.models[0].log_probabilities is False:
         curve, centre = (0.0, max(exam.skill, 0.1) ** 2 * settings.bare_answer / BARE), 0.0
         notes.append("The server gave no log-probabilities, so its answers are all taken as equally sure.")
@@ -54,7 +57,7 @@ def truth_reading(
     if not exam.passed:
         doubts.append(f"The model gets simple test statements wrong (correlation with the truth {exam.skill:.2f}).")
     else:
-        doubts += _unknown(log_odds, exam, settings)
+        doubts += _unknown(log_odds, replace(exam, spread=spread), settings)
     if reader.domain and reader.guessed:
         notes.append(f"The table was read as {reader.domain!r}; if that is wrong, name the domain.")
     facts = facts_now(reader, notes=tuple(notes), doubts=tuple(doubts))

@@ -78,7 +78,8 @@ def suggested_nouns(
     "The nouns that pass their test. A noun goes to the one group that it fits best."
     candidates = [group for group in groups if 1 < len(group.objects) < len(groups.context.objects)]
     row = {entry.label: i for i, entry in enumerate(entries)}
-    typical = [dict.fromkeys(_spread(group.objects[: len(group.objects) // 2 + 3], 6)) for group in candidates]
+    shown = 3 if any(entry.text for entry in entries) else 6  # a glimpse of a text is several names long
+    typical = [dict.fromkeys(_spread(group.objects[: len(group.objects) // 2 + 3], shown)) for group in candidates]
     lines = [", ".join(glimpse(entries[row[g]]) for g in members) + " =>" for members in typical]
     nouns = map(
         noun_phrase, judge.complete("Each line lists some things. What are they?", _NOUNS, lines) if lines else []
