@@ -14,8 +14,7 @@ from conftest import DISTILBERT, DISTILGPT2, context_of, run_of
 import lattice_nb as ln
 from lattice_nb.fca.context import little_zoo
 from lattice_nb.models.running import Runner
-from lattice_nb.readers.asking import INSTRUCTION
-from lattice_nb.readers.truth import examples_about
+from lattice_nb.readers.asking import INSTRUCTION, preamble
 
 pytestmark = pytest.mark.filterwarnings("ignore::lattice_nb.LatticeWarning")
 ZOO, PATTERN = little_zoo(), "A {object} can {attribute}."
@@ -42,7 +41,7 @@ def test_an_asked_layer_equals_the_head_applied_by_hand(smol):
     run = ln.ask(smol, ["duck"], ["can fly"], layer=20, domain="")
     revised = ln.revise(run, objects=["lion"], model=smol)
     with torch.inference_mode():
-        inputs = smol.tokenizer(f"{INSTRUCTION}\n{examples_about('')}A lion can fly.", return_tensors="pt")
+        inputs = smol.tokenizer(f"{INSTRUCTION}\n{preamble(False, '')[1]}Lion: can fly.", return_tensors="pt")
         state = smol.network(**inputs, output_hidden_states=True).hidden_states[20][0, -1]
         true, false = smol.network.lm_head(smol.network.model.norm(state))[smol.tokenizer(" True False")["input_ids"]]
     if "chat template" not in run.record["models"][0]:
