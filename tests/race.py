@@ -1,4 +1,4 @@
-"""One timed run of `ask`, for nbs/paper/09_asking_speed.ipynb. It works with this code and with release 3178643.
+"""Timed runs of `ask` in fresh processes, for the benchmarks in nbs/paper, of this code and of release 3178643.
 
     race.py read OBJECTS [no-bfloat16]    reads so many of Zoo's objects, once the model is loaded and warm
     race.py command FOLDER OPTION...      runs the whole command with those options
@@ -7,9 +7,15 @@ Each result is a line of JSON. The cache is off.
 """
 
 import json
+import os
+import shutil
+import subprocess
 import sys
+import tempfile
 import time
 import warnings
+from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 
 START = time.perf_counter()
@@ -69,6 +75,48 @@ def command(folder, *options):
             raise
     peak = next(line for line in Path("/proc/self/status").read_text().splitlines() if "VmHWM" in line).split()[1]
     print(json.dumps({"seconds": time.perf_counter() - START, "peak GB": int(peak) * 1024 / 1e9}))
+
+
+def processor():
+    name = next(line for line in Path("/proc/cpuinfo").read_text().splitlines() if "model name" in line)
+    return f"{name.split(': ')[1]}, {os.cpu_count()} cores"
+
+
+@cache
+def environment_of(code):
+    """The environment in which Python imports `now` or `the release`."""
+    root = folder = Path(__file__).resolve().parent.parent
+    if code == "the release":
+        folder = Path(tempfile.mkdtemp())
+        shutil.unpack_archive(_archive(root, folder), folder)
+        shutil.copytree(folder / "data", folder / "lattice_nb/data")
+    return os.environ | {"PYTHONPATH": str(folder)}
+
+
+def _archive(root, folder):
+    subprocess.run(["git", "archive", "-o", folder / "release.zip", "3178643"], cwd=root, check=True)
+    return folder / "release.zip"
+
+
+@contextmanager
+def reader(code, objects, *flags, **limits):
+    """A function that times one reading, in a process that has its model loaded."""
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL, "text": True}
+    arguments = [sys.executable, __file__, "read", str(objects), *flags]
+    with subprocess.Popen(arguments, env=environment_of(code) | limits, **pipes) as process:
+        assert process.stdout.readline() == "ready\n"
+
+        def rate():
+            print(file=process.stdin, flush=True)
+            return json.loads(process.stdout.readline())["cells a second"]
+
+        yield rate
+
+
+def whole_command(code, *options):
+    arguments = [sys.executable, __file__, "command", tempfile.mkdtemp(), *options]
+    done = subprocess.run(arguments, env=environment_of(code), capture_output=True, check=True)
+    return json.loads(done.stdout.splitlines()[-1])
 
 
 if __name__ == "__main__":
