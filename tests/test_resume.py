@@ -6,6 +6,7 @@ import sqlite3
 import subprocess
 import sys
 from contextlib import closing
+from copy import deepcopy
 
 import numpy as np
 import pytest
@@ -89,11 +90,11 @@ def test_a_cache_that_cannot_be_written_is_only_a_warning(probe, fresh_cache):
 
 
 def test_a_changed_model_folder_is_a_new_revision(distilbert, tmp_path):
-    distilbert.network.save_pretrained(tmp_path)
+    deepcopy(distilbert.network).save_pretrained(tmp_path)
     distilbert.tokenizer.save_pretrained(tmp_path)
     first = ln.load_model(tmp_path).revision
     assert ln.load_model(tmp_path).revision == first
-    distilbert.network.save_pretrained(tmp_path)
+    deepcopy(distilbert.network).save_pretrained(tmp_path)
     assert ln.load_model(tmp_path).revision != first
 
 

@@ -2,6 +2,7 @@
 
 import copy
 import warnings
+from copy import deepcopy
 from functools import lru_cache
 
 import numpy as np
@@ -144,7 +145,7 @@ def test_mistakes_are_named(distilbert, tmp_path):
         ln.probe(distilbert, "The {object} can {attribute}.", ["duck"], ["fly", "🦆"])
     with pytest.raises(ln.InputError, match="The prompt 'The platypus platypus.*tokens.*limit.*512"):
         ln.probe(distilbert, "The {object} can {attribute}.", ["duck", "platypus " * 200], ["fly"])
-    distilbert.network.base_model.save_pretrained(tmp_path)
+    deepcopy(distilbert.network.base_model).save_pretrained(tmp_path)
     distilbert.tokenizer.save_pretrained(tmp_path)
     with pytest.raises(ln.InputError, match="without its language-model head"):
         ln.load_model(tmp_path)

@@ -3,6 +3,7 @@
 import json
 import shutil
 import subprocess
+from copy import deepcopy
 from unittest.mock import patch
 
 import numpy as np
@@ -69,7 +70,7 @@ def test_all_layers_take_no_more_passes_and_equal_single_runs(name, reader):
 
 
 def test_the_command_survives_failures_resumes_and_records_itself(cli, fresh_cache, tmp_path, distilbert):
-    distilbert.network.save_pretrained(tmp_path / "step_1")  # with no tokenizer, as a trainer saves it
+    deepcopy(distilbert.network).save_pretrained(tmp_path / "step_1")  # with no tokenizer, as a trainer saves it
     (tmp_path / "broken").mkdir()
     (tmp_path / "broken/config.json").write_text("{}")
     command = ["sweep", "--gold", "zoo.csv", "--pattern", PATTERN, "--model", DISTILBERT, "--layer", 2, "--layer", 9]

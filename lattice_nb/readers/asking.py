@@ -70,7 +70,7 @@ class Judge(Protocol):
 class Asking:
     "The constants of the true-or-false reader."
 
-    fewest_clues: int = 4  # attributes from which a domain is guessed; three times as many objects will also do
+    fewest_clues: int = 4  # objects or attributes from which a domain is guessed
     most_clues: int = 10  # of each, that are shown
     offset: float = -1.4  # a: most cells of most tables are false, so a hesitant True is more often wrong than right
     slope: float = 3.66  # b

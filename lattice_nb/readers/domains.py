@@ -45,7 +45,7 @@ def _spaced(clues: Sequence[str], most: int) -> list[str]:
 
 def guess_domain(judge: Judge, entries: Sequence[Entry], attributes: Sequence[str], settings: Asking = Asking()) -> str:
     "What the table is about, or nothing if the table is too small or too mixed to say."
-    if len(attributes) < settings.fewest_clues and len(entries) < 3 * settings.fewest_clues:
+    if max(len(attributes), len(entries)) < settings.fewest_clues:
         return ""
     shown = [*map(glimpse, entries)]
     items = _spaced(shown, settings.most_clues // 2 if any(e.text for e in entries) else settings.most_clues)
