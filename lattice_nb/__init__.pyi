@@ -29,8 +29,8 @@ from .runs.loading import load_run as load_run
 from .runs.probe import probe as probe
 from .runs.revising import revise as revise
 from .runs.run import Run as Run
-from .taxonomy.groups import taxonomy as taxonomy
-from .taxonomy.naming import name_groups as name_groups
+from .runs.taxonomies import taxonomy as taxonomy
+from .runs.taxonomies import name_groups as name_groups
 from .theory.counting import count_pairs as count_pairs
 from .views.half_planes import half_planes as half_planes
 from .views.heatmap import heatmap as heatmap

@@ -4,6 +4,7 @@ import sys
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import lattice_nb as ln
@@ -11,6 +12,8 @@ from lattice_nb.cli import main
 from lattice_nb.evaluation.datasets import is_available
 from lattice_nb.fca.context import little_zoo
 from lattice_nb.readers.reading import odds_reading, record_of
+
+pytest_plugins = ["browsing"]
 
 DISTILBERT = "distilbert/distilbert-base-uncased"
 DISTILGPT2 = "distilbert/distilgpt2"
@@ -27,6 +30,15 @@ def run_of(table, sure=3):
     """A run whose reader said exactly `table`."""
     record = record_of("test", [{"name": "by hand"}])
     return ln.Run.from_reading(odds_reading(sure * (2 * table.incidence - 1), table.objects, table.attributes, record))
+
+
+def edits_of(*lines):
+    return pd.DataFrame(lines, columns=["action", "subject", "target"])
+
+
+def shape_of(run):
+    """For each group's id, its name, its parent's id and its members."""
+    return {g.id: (g.name, g.parents[0].id if g.parents else "", set(g.objects)) for g in ln.taxonomy(run)}
 
 
 def run_python(script, *arguments):

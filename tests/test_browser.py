@@ -1,9 +1,7 @@
-"""The report in headless Chromium, and the widget in a real JupyterLab."""
+"""The lattice and the heat map in headless Chromium, and the widget in a real JupyterLab."""
 
 import json
 import os
-import shlex
-import shutil
 import socket
 import subprocess
 import sys
@@ -16,12 +14,11 @@ from xml.etree import ElementTree
 import nbformat
 import numpy as np
 import pytest
-from conftest import run_of
-from playwright.sync_api import expect, sync_playwright
+from browsing import open_part, saved, search
+from matplotlib.image import imread
+from playwright.sync_api import expect
 
 import lattice_nb as ln
-from lattice_nb.files.catalogues import Catalogue, Entry
-from lattice_nb.runs.run import with_facts
 from lattice_nb.views.figures import rendered
 from lattice_nb.views.report import lattice_report
 
@@ -30,41 +27,25 @@ LABELS = ["<b>x</b>", "</script>", 'a & "b"', "$5 to $6", "鳥"]
 AWKWARD = ln.Context(LABELS, LABELS, np.eye(5))
 
 
-@pytest.fixture
-def page():
-    chromium = os.environ.get("CHROMIUM") or shutil.which("chromium") or shutil.which("google-chrome")
-    if not chromium:
-        pytest.skip("install Chromium, or set CHROMIUM to its path")
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=chromium)
-        yield browser.new_page(viewport={"width": 1400, "height": 1100})
-        browser.close()
-
-
-@pytest.fixture
-def visit(page):
-    """Opens a file, and at the end requires that it asked for nothing else and logged no error."""
-    trouble = []
-    page.on("console", lambda message: message.type == "error" and trouble.append(message.text))
-    page.on("pageerror", lambda error: trouble.append(error))
-    page.on("request", lambda request: request.is_navigation_request() or trouble.append(request.url))
-    yield lambda path: page.goto(path.as_uri())
-    assert not trouble
-
-
 def test_search_click_zoom_and_threshold(page, visit, tmp_path):
     run = ln.load_run(SAMPLE)
     visit(ln.write_run(run, tmp_path) / "report.html")
-    lattice, panel = run.context().lattice(), page.locator(".lnb-panel")
+    open_part(page, "The concept lattice")
+    lattice, panel = run.context().lattice(), page.locator(".lnb-details")
     expect(page.locator(".lnb-node")).to_have_count(len(lattice))
 
     page.get_by_label("Search").fill("SHAR")
     expect(page.locator(".lnb-node.found")).to_have_count(sum("shark" in concept.extent for concept in lattice))
     for i, concept in enumerate(lattice):
         page.locator(".lnb-node").nth(i).click()
-        expect(panel).to_contain_text(f"Objects{', '.join(concept.extent) or 'none'}")
+        if not concept.extent:
+            expect(panel).to_contain_text("No object has")
+            continue
+        expect(panel).to_contain_text(f"Objects{', '.join(concept.extent)}")
         expect(panel).to_contain_text(f"More general ({len(lattice.upper_neighbours(i))})")
-        expect(panel).to_contain_text(f"More specific ({len(lattice.lower_neighbours(i))})")
+        expect(panel).to_contain_text(
+            f"More specific ({sum(bool(lattice[j].extent) for j in lattice.lower_neighbours(i))})"
+        )
 
     before = page.locator(".lnb-diagram").get_attribute("viewBox")
     page.get_by_label("Zoom in").click()
@@ -73,9 +54,9 @@ def test_search_click_zoom_and_threshold(page, visit, tmp_path):
     loosest = json.loads(page.locator("#data").text_content())["steps"][0]["threshold"]
     page.get_by_label("Threshold").fill("0")
     assert run.context(threshold=loosest).crosses > run.context().crosses
-    expect(page.locator(".lnb-status")).to_contain_text(f"{run.context(threshold=loosest).crosses} crosses")
+    expect(page.locator(".lnb-status")).to_contain_text(f"{run.context(threshold=loosest).crosses} true cells")
 
-    page.get_by_role("button", name="Heatmap").click()
+    page.get_by_role("button", name="Heat map", exact=True).click()
     page.locator("canvas").click(position={"x": 178, "y": 158})
     g, m = panel.locator("h3").inner_text().split(" × ")
     expect(panel).to_contain_text(f"{'An' if g == 'eagle' else 'A'} {g} can {m}.")
@@ -86,6 +67,7 @@ def test_search_click_zoom_and_threshold(page, visit, tmp_path):
 def test_labels_appear_as_typed_in_the_report(page, visit, tmp_path):
     (tmp_path / "report.html").write_text(lattice_report(AWKWARD.lattice(), LABELS[0]), encoding="utf-8")
     visit(tmp_path / "report.html")
+    expect(page.locator(".lnb-node").first).to_be_visible()
     assert set(LABELS) <= set(page.locator(".lnb-node text").all_text_contents())
     assert page.title() == LABELS[0] and page.locator("b").count() == 0
 
@@ -112,60 +94,17 @@ def test_a_dense_table_gives_a_small_report_without_overlaps(page, visit, tmp_pa
             assert any(a[p] + a[s] <= b[p] or b[p] + b[s] <= a[p] for p, s in [("x", "width"), ("y", "height")])
 
 
-@pytest.fixture(scope="module")
-def animals():
-    gold = ln.load_dataset("animals").gold
-    table = ln.Context(["=émeu", *gold.objects[1:50]], gold.attributes[:12], gold.incidence[:50, :12])
-    return ln.name_groups(run_of(table, np.random.default_rng(0).uniform(0.2, 5, table.shape)), size=8)
-
-
-def saved(page, button, folder):
-    with page.expect_download() as download:
-        page.get_by_role("button", name=button).click()
-    download.value.save_as(folder / download.value.suggested_filename)
-    return folder / download.value.suggested_filename
-
-
-def test_correct_download_revise_and_find_them_in_the_new_report(page, visit, cli, animals, tmp_path):
-    visit(ln.write_run(animals, tmp_path / "my run") / "report.html")
-    first, _, third = animals.suggest_cells(3)
-    page.locator(".lnb-review").focus()
-    for key in "ysnyu":  # yes, skip, no, yes, undo
-        page.keyboard.press(key)
-    group = next(group for group in ln.taxonomy(animals) if "=émeu" in group.objects)
-    page.get_by_label(f"Members of {group.label}", exact=True).click()
-    page.locator(".lnb-members").get_by_role("button", name="=émeu").click()
-    page.get_by_label("=émeu, flies: yes").click()
-    page.get_by_label(f"Name of {group.label}", exact=True).fill('My "own" <b>kind')
-    page.keyboard.press("Enter")
-    expect(page.locator(".lnb-edits")).to_contain_text("3 answers and 1 name")
-    page.reload()
-    expect(page.locator(".lnb-edits")).to_contain_text("3 answers and 1 name")
-    expect(page.locator(".lnb-edits")).to_contain_text("do not reflect them")
-
-    for name in ("corrections", "names"):
-        saved(page, f"Download {name}.csv", tmp_path)
-    cli(*shlex.split(page.locator(".lnb-edits code").inner_text())[1:])
-    revised = ln.load_run(tmp_path / "my run-revised")
-    answers = revised.context().to_pandas().stack()[revised.labelled.ravel()].to_dict()
-    assert answers == {first: True, third: False, ("=émeu", "flies"): True}
-
-    visit(tmp_path / "my run-revised/report.html")
-    expect(page.locator(".lnb-edits")).to_be_empty()
-    assert 'My "own" <b>kind' in page.locator(".lnb-group input").evaluate_all("all => all.map(one => one.value)")
-    expect(page.locator("section", has_text="What this revision changed")).to_contain_text("=émeu flies")
-    page.get_by_label("Search").fill("emeu")
-    page.keyboard.press("Enter")
-    expect(page.locator(".lnb-panel")).to_contain_text("Attributesflies")
-
-
 def test_ordinary_tasks_in_the_explorer(page, visit, animals, tmp_path):
     visit(ln.write_run(animals, tmp_path) / "report.html")
-    table, panel, diagram = animals.context(), page.locator(".lnb-panel"), page.locator(".lnb-diagram")
+    table, panel, diagram = animals.context(), page.locator(".lnb-details"), page.locator(".lnb-diagram")
+    open_part(page, "The concept lattice")
+    open_part(page, "Implications")
     steps = json.loads(page.locator("#data").text_content())["steps"]
     assert np.ptp(np.diff([step["crosses"] for step in steps])) <= 1, "the slider's steps are even"
-    size = "text => text.getScreenCTM().a * parseFloat(getComputedStyle(text).fontSize)"
-    assert min(page.locator(f"{kind} text").first.evaluate(size) for kind in (".lnb-node", ".lnb-box")) >= 11
+    expect(page.locator(".lnb-node").first).to_be_visible()
+    for svg, kind in (diagram, ".lnb-node"), (page.get_by_label("The tree as a diagram"), ".lnb-box"):
+        frame, boxes = svg.bounding_box(), [node.bounding_box() for node in page.locator(kind).all()]
+        assert all(frame["x"] <= b["x"] and b["x"] + b["width"] <= frame["x"] + frame["width"] for b in boxes), "whole"
 
     # Several attributes and Enter; the concept is drawn, and stays through the slider.
     page.get_by_label("Search").fill("swims, eats fish")
@@ -176,7 +115,7 @@ def test_ordinary_tasks_in_the_explorer(page, visit, animals, tmp_path):
     page.get_by_label("Zoom in").click()
     zoomed = diagram.get_attribute("viewBox").split()[2]
     page.get_by_label("Threshold").fill(str(len(steps) - 1))
-    expect(page.locator(".lnb-rules button")).to_have_count(len(steps[-1]["rules"]))
+    expect(page.locator(".lnb-rules summary")).to_have_count(len(steps[-1]["rules"]))
     page.get_by_label("Threshold").fill(str(len(steps) // 2))
     expect(panel).to_contain_text(members)
     assert diagram.get_attribute("viewBox").split()[2] == zoomed
@@ -184,9 +123,12 @@ def test_ordinary_tasks_in_the_explorer(page, visit, animals, tmp_path):
 
     # Every rule is listed, and opens its objects.
     basis = table.implications(1)
-    expect(page.locator(".lnb-rules > div:not(:has-text('except'))")).to_have_count(len(basis))
-    page.locator(".lnb-rules button").nth(len(basis) - 1).click()
-    expect(panel).to_contain_text(f"Objects{', '.join(table.extent(basis[len(basis) - 1].premise))}More")
+    expect(page.locator(".lnb-rules > details:not(:has-text('except'))")).to_have_count(len(basis))
+    rule = page.locator(".lnb-rules details").nth(len(basis) - 1)
+    rule.locator("summary").evaluate("line => line.scrollIntoView({block: 'center'})")
+    rule.locator("summary").click()
+    expect(rule.locator("p")).to_have_text(", ".join(table.extent(basis[len(basis) - 1].premise)))
+    expect(rule.locator("p")).to_be_in_viewport()
 
     diagram.hover()
     top = page.evaluate("scrollY")
@@ -195,13 +137,42 @@ def test_ordinary_tasks_in_the_explorer(page, visit, animals, tmp_path):
         page.wait_for_timeout(0 if page.evaluate("scrollY") < top else 100)
     assert page.evaluate("scrollY") < top and diagram.get_attribute("viewBox").split()[2] == zoomed
 
-    picture = ElementTree.parse(saved(page, "Save this view as SVG", tmp_path)).getroot()
+    picture = ElementTree.parse(saved(page, "Save the lattice as SVG", tmp_path)).getroot()
     assert list(picture.itertext()) == diagram.locator("text").all_text_contents()
-    assert saved(page, "Save this view as PNG", tmp_path).read_bytes().startswith(b"\x89PNG")
+    assert saved(page, "Save the lattice as PNG", tmp_path).read_bytes().startswith(b"\x89PNG")
 
-    page.get_by_label("Search").fill(max((group.name for group in ln.taxonomy(animals)), key=len))
-    panel.locator("h4:has-text('Groups') + button").click()
-    expect(page.locator(".lnb-members")).to_have_count(1)
+    group = next(group for group in ln.taxonomy(animals) if not group.lacks)
+    page.get_by_role("treeitem", name=f"{group.name} {len(group.objects)}", exact=True).click()
+    expect(panel).to_contain_text(f"Objects{', '.join(table.extent(group.marks))}More")
+    expect(page.locator(".lnb-node.chosen")).to_have_count(1)
+
+
+def test_the_threshold_moves_the_lattice_and_never_contradicts_the_tree(page, visit, animals, tmp_path):
+    visit(ln.write_run(animals, tmp_path) / "report.html")
+    open_part(page, "The concept lattice")
+    steps, table = json.loads(page.locator("#data").text_content())["steps"], animals.context()
+    strict = animals.context(threshold=steps[-1]["threshold"])
+    name = next(g for g in table.objects if strict.intent(g) and strict.intent(g) != table.intent(g))
+    search(page, name)
+    page.get_by_label("Threshold").fill(str(len(steps) - 1))
+    expect(page.locator(".lnb-details")).to_contain_text(f"Attributes{', '.join(strict.intent(name))}Objects")
+    expect(page.locator(".lnb-cells [aria-pressed=true]:text-is('Yes')")).to_have_count(len(table.intent(name)))
+    expect(page.locator(".lnb-status")).to_contain_text("not the run's own")
+
+
+def test_the_heat_map_is_opaque_frames_earlier_answers_and_heeds_an_earlier_search(page, visit, animals, tmp_path):
+    visit(ln.write_run(animals, tmp_path) / "report.html")
+    last = animals.objects[json.loads(page.locator("#data").text_content())["order"][0][-1]]
+    run = ln.revise(animals, animals.context().to_pandas().loc[[last]].astype(float))
+    visit(ln.write_run(run, tmp_path) / "report.html")
+    page.get_by_role("searchbox").fill(last)
+    open_part(page, "The concept lattice")
+    page.get_by_role("button", name="Heat map", exact=True).click()
+    page.wait_for_timeout(300)
+    pixels = (255 * imread(saved(page, "Save the heat map", tmp_path))).round().reshape(-1, 4)
+    colours = set(map(tuple, pixels.astype(int).tolist()))
+    assert (pixels[:, 3] == 255).all() and (0, 158, 115, 255) in colours
+    assert page.locator(".lnb-heat").evaluate("map => map.scrollTop") > 0
 
 
 @pytest.fixture
@@ -232,7 +203,7 @@ def test_a_correction_in_jupyterlab_comes_back_as_a_context(page, lab, tmp_path)
         "explorer = ln.explore(run)\nexplorer",
         "changed = (explorer.context.to_pandas() != run.context().to_pandas()).stack()\n"
         "print('changed', *changed.index[changed])\n"
-        "print('labelled', explorer.run.labelled.sum() - run.labelled.sum())",
+        "print('labelled', explorer.run.labelled.sum() - run.labelled.sum(), *(g.name for g in ln.taxonomy(explorer.run)))",
     ]
     kernel = {"kernelspec": {"name": "python3", "display_name": "Python 3", "language": "python"}}
     nbformat.write(
@@ -240,6 +211,7 @@ def test_a_correction_in_jupyterlab_comes_back_as_a_context(page, lab, tmp_path)
         tmp_path / "w.ipynb",
     )
     page.set_default_timeout(120_000)
+    page.set_viewport_size({"width": 1400, "height": 1100})
     page.goto(f"{lab}/lab/tree/w.ipynb?token=test")
     page.get_by_text("| Idle").wait_for()
 
@@ -248,28 +220,15 @@ def test_a_correction_in_jupyterlab_comes_back_as_a_context(page, lab, tmp_path)
         page.keyboard.press("Control+Enter")
 
     run_cell(0)
-    page.locator(".lnb-node").first.click()
-    before = page.locator(".lnb-status").inner_text()
-    page.get_by_role("button", name="Heatmap").click()
-    page.locator(".lnb canvas").click(position={"x": 178, "y": 158})
-    cell = tuple(page.locator(".lnb-panel h3").inner_text().split(" × "))
-    page.locator(".lnb-panel button").first.click()
-    expect(page.locator(".lnb-status")).not_to_have_text(before, timeout=60_000)
+    page.get_by_role("treeitem").first.click()
+    page.get_by_label("Name of the group").fill("my own")
+    page.locator(".lnb-members .lnb-link").first.click()
+    before, answer = page.locator(".lnb-verdict").inner_text(), page.locator(".lnb-cells [aria-pressed=false]").first
+    cell = tuple(answer.get_attribute("aria-label").split(":")[0].split(", "))
+    answer.click()
+    expect(page.locator(".lnb-verdict")).not_to_have_text(before, timeout=60_000)
+    expect(page.get_by_role("treeitem", name="my own")).to_be_visible()
     run_cell(1)
     expect(page.locator(".jp-OutputArea").last).to_contain_text("labelled 1", timeout=60_000)
     expect(page.locator(".jp-OutputArea").last).to_contain_text(str(cell))
-
-
-def test_a_text_stands_beside_every_question_about_its_object(page, visit, tmp_path):
-    table = ln.Context(["lamp", "torch", "ring", "brooch"], ["shines", "is worn"], [[1, 0], [1, 0], [0, 1], [0, 1]])
-    texts = {name: f"About the {name}: </script><b>bold</b> & all." for name in table.objects}
-    catalogue = Catalogue(tuple(Entry(name, name, text) for name, text in texts.items()))
-    visit(ln.write_run(with_facts(run_of(table), catalogue=catalogue), tmp_path) / "report.html")
-    review = page.locator(".lnb-review")
-    for _ in range(3):
-        name = review.locator(".lnb-question").inner_text().split(":")[0].lower()
-        expect(review.locator(".lnb-text")).to_have_text(texts[name])
-        review.get_by_text("Skip (s)").click()
-    page.get_by_label("Members of is worn").click()
-    page.locator(".lnb-members").get_by_text("brooch").click()
-    expect(page.locator(".lnb-members .lnb-text")).to_have_text(texts["brooch"])
+    expect(page.locator(".jp-OutputArea").last).to_contain_text("my own")

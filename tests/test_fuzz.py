@@ -15,8 +15,9 @@ from test_tables import CEX, OAL, SLF, TOOL_JSON
 import lattice_nb as ln
 from lattice_nb.fca.context import little_zoo
 from lattice_nb.files.lists import read_list
+from lattice_nb.groups.editing import edited, read_edits
+from lattice_nb.groups.sheets import named
 from lattice_nb.runs.label_tables import read_corrections
-from lattice_nb.taxonomy.naming import name_entries
 
 SCRAPS = [
     b",",
@@ -74,6 +75,13 @@ def usable_run(path):
 
 
 PARSERS = {
+    "edits": (
+        ".csv",
+        lambda path: edited(GROUPS.tree, GROUPS.table, read_edits(path)),
+        texts(
+            'action,subject,target\nadd,x,fly\ndefine,x,"swim, not: hunt"\nmerge,g1,g2\nmove,duck,x\nparent,x,\ndelete,x,\n'
+        ),
+    ),
     "cxt": (".cxt", ln.Context.read, written(".cxt")),
     "table": (
         ".csv",
@@ -114,7 +122,7 @@ PARSERS = {
     ),
     "names": (
         ".csv",
-        lambda path: name_entries(path, GROUPS),
+        lambda path: named(GROUPS, path),
         texts("group,name\nfly,birds\n", "group,name,named by\nswim,fish,user\n"),
     ),
     "list": (".txt", read_list, texts('object\nduck\n"a, b"\n', "# T\n- a\n- b\n", "1. a\n2. b", "a")),

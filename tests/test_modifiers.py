@@ -4,6 +4,7 @@ import zlib
 from itertools import combinations, permutations
 
 import numpy as np
+import pandas as pd
 import pytest
 from scipy.spatial.distance import cosine, euclidean
 
@@ -152,7 +153,19 @@ def test_the_report_for_two_models_and_spelt_out_types(cli, tmp_path):
     assert "No sign" in first["intersectivity"] and "averaged" in first["intersectivity"]
     page = (tmp_path / "o/report.html").read_text(encoding="utf-8")
     assert page.index("As Montague") < page.index("A fake gun is not a gun") < page.index("n = 6")
-    assert (
-        "montague.txt: phrases that fail</h2>\n<p>0 go" in page
-        and "contrary.txt: phrases that fail</h2>\n<p>12 go" in page
-    )
+    assert "montague.txt: phrases that go against Montague</h2>\n<p>They are: none" in page
+    assert "They are: 6 of 6 intersective, 6 of 6 privative" in page and "fake gun</td>" in page
+    assert "privative (100%)" in second["non_subsectivity"] and "go against" not in first["non_subsectivity"]
+    assert "intersective (Montague: no)" in page and "mean_pooling" not in page and " pass" not in page
+    assert (tmp_path / "o/modifiers.pdf").read_bytes().startswith(b"%PDF")
+    row = pd.read_csv(tmp_path / "o/phrases.csv").query("phrase == 'fake gun'").iloc[0]
+    assert (row.modifiers, row.noun, row.distance_between_words) == ("fake", "gun", 1)
+    assert [row.distance_to_adjective, row.distance_to_noun] == pytest.approx(1 - np.array([3, 1]) / 10**0.5, abs=1e-4)
+
+
+def test_a_verdict_quotes_what_its_table_shows_and_admits_too_few_adjectives():
+    words = [(f"{kind.lower()}{i}", kind) for kind in ("S-I", "NS-Pr") for i in range(4)]
+    lexicon = pd.DataFrame([*words, ("gun", "noun"), ("duck", "noun"), ("cup", "noun")], columns=["word", "type"])
+    results = ln.modifier_tests(lambda texts: [vector(text) for text in texts], lexicon, 1)
+    assert f"in {results.by_type['pairs'].rate['S-I,NS-Pr']:.0%} of the comparisons" in results.verdicts["pairs"]
+    assert "Too few adjectives to tell" in results.verdicts["pairs"] and "About " in results.verdicts["pairs"]

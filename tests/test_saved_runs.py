@@ -69,7 +69,7 @@ def test_version_2_opens_whole_and_stays_so(kind, tmp_path):
     for run in opened, ln.load_run(opened.save(tmp_path / "run.npz")):
         assert run.scores.values.tolist() == pinned["scores"] and run.confidence.values.tolist() == pinned["confidence"]
         assert run.context().incidence.tolist() == pinned["crosses"] and str(run.verdict) == pinned["verdict"]
-        assert str(ln.taxonomy(run)) == pinned["taxonomy"]
+        assert without_examples(str(ln.taxonomy(run))) == without_examples(pinned["taxonomy"])
         assert {key: run.record[key] for key in pinned["record"]} == pinned["record"]
 
 
@@ -79,8 +79,17 @@ def test_version_2_takes_new_objects(kind):
     before = ln.load_run(FIXTURES / f"run-v2-{kind}.npz")
     after = ln.revise(before, objects=["Duck", "owl"])
     assert after.objects == (*before.objects, "owl") and (after.labelled[:-1] == before.labelled).all()
-    assert after.record["models"] == before.record["models"] and after.facts.names == before.facts.names
+    assert after.record["models"] == before.record["models"]
+    assert {(g.id, g.name) for g in ln.taxonomy(after)} == {(g.id, g.name) for g in ln.taxonomy(before)}
     if kind != "half-spaces":  # which are fitted again
         said = "log_odds" if kind == "ask" else "log_prob"
         assert after.tensor[said][:-1].equals(before.tensor[said]) and after.tensor[said][-1].notnull().all()
     assert ("newer wording" in str(after.verdict)) == (kind == "ask")
+
+
+def without_examples(outline):
+    """Each group's depth, name, size and further parents, since the examples are now the surest members and not the most typical."""
+    return [
+        (line.split(" | ")[0], [part for part in line.split(" | ") if "also under" in part])
+        for line in outline.splitlines()
+    ]

@@ -19,17 +19,16 @@ TRUTHS = known_statements("test") | {"Water is wet.": True, "Duck: can fly.": Tr
 ANIMALS, VERBS = ["duck", "lion"], ["can fly", "can hunt"]
 
 
-def completion(text, tops=None):
-    steps = (
-        {"content": [{"token": text, "top_logprobs": [{"token": t, "logprob": p} for t, p in tops]}]} if tops else None
-    )
-    return json.dumps({"choices": [{"message": {"content": text}, "logprobs": steps}]})
+def completion(text, tops=None, token=None, **more):
+    step = {"token": token or text, "top_logprobs": [{"token": t, "logprob": p} for t, p in tops or ()]}
+    return json.dumps({"choices": [{"message": {"content": text}, "logprobs": tops and {"content": [step]}}], **more})
 
 
 class Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         server, request = self.server, json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         text = request["messages"][-1]["content"]
+        text = text if len(request["messages"]) > 1 else text.split("\n\n")[-1].strip()
         server.asked.append(text)
         server.inside.append(text)
         time.sleep(server.delay)
@@ -37,7 +36,9 @@ class Handler(BaseHTTPRequestHandler):
         server.inside.remove(text)
         word, other = ("True", "False") if TRUTHS.get(text) else ("False", "True")
         status, body = 200, completion(word, [(word, -0.1), (f" {other.lower()}", -3.1)] * request.get("logprobs", 0))
-        if text.endswith("This is about"):
+        if spoken := server.dialect(request, word, text):
+            status, body = spoken
+        elif text.endswith("This is about"):
             body = completion("Animals.")
         elif request.get("logprobs") and server.refuses_logprobs:
             status = 400
@@ -45,7 +46,8 @@ class Handler(BaseHTTPRequestHandler):
             status, body = server.script[text].pop(0)
         self.send_response(status)
         self.send_header("Content-Type", "application/json")
-        self.send_header("retry-after-ms", "1")
+        if server.names_a_wait:
+            self.send_header("retry-after-ms", "1")
         self.end_headers()
         self.wfile.write(body.encode())
 
@@ -57,7 +59,7 @@ class Handler(BaseHTTPRequestHandler):
 def server(fresh_cache, monkeypatch):
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as httpd:
         httpd.script, httpd.asked, httpd.inside, httpd.most, httpd.refuses_logprobs = {}, [], [], 0, False
-        httpd.delay = 0.002
+        httpd.delay, httpd.dialect, httpd.names_a_wait = 0.002, lambda *_: None, True
         monkeypatch.setenv("OPENAI_BASE_URL", f"http://127.0.0.1:{httpd.server_port}/v1")
         monkeypatch.delenv("OPENAI_API_KEY", raising=False)
         threading.Thread(target=httpd.serve_forever, daemon=True).start()
@@ -141,6 +143,88 @@ def test_a_server_gets_each_text_with_its_own_claims_alone(server):
     assert sum("quacks" in text for text in server.asked) == 2 and "Lion: can hunt." in server.asked
 
 
+def odds_for(word, space=""):
+    return [(space + word, -0.1), (space + {"True": "False", "False": "True"}[word], -3.1)]
+
+
+REFUSAL = 400, json.dumps({"error": {"message": "Not supported"}})
+THINKING = 200, completion("<think>Okay,")
+DIALECTS = {
+    "thinks unless the template is told not to": lambda r, word, _: "chat_template_kwargs" not in r and THINKING,
+    "thinks unless its effort is none": lambda r, word, _: r.get("reasoning_effort") != "none" and THINKING,
+    "wants max_completion_tokens": lambda r, word, _: ("max_tokens" in r or "reasoning_effort" in r) and REFUSAL,
+    "lists five tokens at most": lambda r, word, _: r.get("top_logprobs", 0) > 5 and (422, REFUSAL[1]),
+    "has no system role": lambda r, word, _: r["messages"][0]["role"] == "system" and REFUSAL,
+    "refuses within a 200": lambda r, word, _: r.get("top_logprobs", 0) > 5 and (200, '{"error": {"code": 400}}'),
+    "spells spaces raw": lambda r, word, _: (200, completion(word, odds_for(word, "Ġ"), f"Ġ{word}")),
+    "pads with -9999": lambda r, word, _: (200, completion(word, [*odds_for(word), ("yes", -9999), ("no", -9999)])),
+    "sends chunks": lambda r, word, _: (200, completion([{"type": "text", "text": word}], odds_for(word), word)),
+}
+
+
+@pytest.mark.parametrize("dialect", DIALECTS)
+def test_each_dialect_gives_the_same_log_odds(server, dialect):
+    server.dialect = DIALECTS[dialect]
+    run = ln.ask("openai:m", ANIMALS, VERBS)
+    assert np.allclose(run.tensor.log_odds.squeeze(), [[3, -3], [-3, 3]])
+    assert "top_logprobs" in run.record["models"][0]["asked_with"]
+
+
+def test_one_refused_statement_is_one_named_blank_and_a_refusal_of_all_is_an_error(server):
+    server.dialect = lambda request, word, text: text == "Lion: can hunt." and REFUSAL
+    run = ln.ask("openai:m", ANIMALS, VERBS)
+    assert run.context().crosses == 1 and "'lion: can hunt'" in str(run.verdict)
+    server.dialect = lambda request, word, text: "For example" in request["messages"][0]["content"] and REFUSAL
+    with pytest.raises(ln.InputError, match="Not supported"):
+        ln.ask("openai:m", ANIMALS, VERBS, cache=False)
+
+
+def test_an_error_inside_a_200_is_retried_and_then_shown(server, monkeypatch):
+    monkeypatch.setattr("lattice_nb.models.served.RETRY_PAUSES", (0, 0, 0))
+    monkeypatch.setenv("OPENAI_BASE_URL", f"http://me:secret@127.0.0.1:{server.server_port}/v1")
+    failure = 200, json.dumps({"error": "No model is loaded"})
+    server.script["Duck: can fly."] = [failure] * 2
+    assert ln.ask("openai:m", ANIMALS, VERBS).context().crosses == 2
+    server.dialect = lambda *_: failure
+    with pytest.raises(ln.InputError, match="No model is loaded") as error:
+        ln.ask("openai:m", ANIMALS, VERBS)
+    assert "secret" not in str(error.value)
+
+
+def test_the_model_that_answered_is_in_the_cache_key_and_the_provenance(server, tmp_path):
+    def serving(name, swap):
+        def dialect(request, word, text):
+            word = swap.get(word, word) if text.startswith("Duck") else word
+            return 200, completion(word, odds_for(word), model=name)
+
+        server.dialect = dialect
+        return ln.ask("openai:m", ANIMALS, VERBS)
+
+    first, second = serving("first.gguf", {}), serving("second.gguf", {"True": "False"})
+    assert first.context().crosses == 2 and second.context().crosses == 1
+    assert "second.gguf" in (ln.write_run(second, tmp_path / "o") / "provenance.json").read_text()
+    with pytest.raises(ln.InputError, match="answered by 'first.gguf'"):
+        ln.revise(first, objects=["owl"])
+
+
+def test_a_bare_answer_among_log_odds_is_put_on_their_scale(server):
+    def dialect(request, word, text):
+        if text.startswith("Duck") or server.asked == ["Water is wet."]:
+            return 200, completion(word)
+        return 200, completion("True", [("True", -0.001), ("False", -13 if word == "True" else -7)])
+
+    server.dialect = dialect
+    with pytest.warns(ln.LatticeWarning, match="For 2 statements the server gave no log-probabilities"):
+        assert ln.ask("openai:m", ANIMALS, VERBS).context().incidence.tolist() == [[True, False], [False, True]]
+
+
+def test_a_rate_limit_that_names_no_wait_is_waited_out(server, monkeypatch):
+    monkeypatch.setattr("lattice_nb.models.endpoint.PAUSES", (0, 0))
+    monkeypatch.setattr("openai._base_client.INITIAL_RETRY_DELAY", 0)
+    server.names_a_wait, server.script["Duck: can fly."] = False, [(429, "{}")] * 8
+    assert ln.ask("openai:m", ANIMALS, VERBS).context().crosses == 2
+
+
 def test_ctrl_c_does_not_wait_for_a_hung_server(server, tmp_path):
     ln.Context(ANIMALS, VERBS, np.eye(2)).write(tmp_path / "gold.csv")
     server.delay = 0.1
@@ -165,7 +249,8 @@ def test_a_real_llama_server_agrees_with_transformers(fresh_cache, monkeypatch):
     import torch
     from llama import llama_server
 
-    from lattice_nb.models.served import meaning, weighing_prompt
+    from lattice_nb.models.replies import meaning
+    from lattice_nb.models.served import weighing_prompt
     from lattice_nb.readers.asking import INSTRUCTION, solved_examples
 
     smol = ln.load_model("HuggingFaceTB/SmolLM2-360M-Instruct", "cpu")  # the smallest gives no answer in a chat

@@ -66,7 +66,7 @@ def test_all_layers_take_no_more_passes_and_equal_single_runs(name, reader):
             else ln.probe(model, objects=ZOO.objects, attributes=ZOO.attributes, **options)
         )
         assert tables[1].auc[layer or 6] == pytest.approx(ln.evaluate(run, ZOO)["auc"])
-    assert tables[1].rule.nunique() == 1
+    assert tables[0].loc[0, ["auc", "f1", "rule"]].equals(tables[1].loc[6, ["auc", "f1", "rule"]])
 
 
 def test_the_command_survives_failures_resumes_and_records_itself(cli, fresh_cache, tmp_path, distilbert):
@@ -144,5 +144,40 @@ def test_a_contrast_is_compared_with_a_choice_on_its_raw_probabilities(distilber
     assert (last.evidence.regime, early.evidence.regime) == ("choice", "contrast")
     raw = ln.probe(distilbert, pattern, *words, layer=1, direction="attribute", calibrate=False)
     assert ln.compare(last, early).second == raw.context()
-    table = ln.sweep(gold, distilbert, patterns=pattern, layers=[1, 6]).table
+    table = ln.sweep(gold, distilbert, patterns=pattern, layers=[1, 6], scoring="choice").table
     assert table.error.isna().all() and table.f1[0] == pytest.approx(ln.evaluate(raw, gold)["f1"])
+
+
+def test_a_row_does_not_depend_on_the_others_and_the_figure_shows_a_change_of_method(distilbert, tmp_path):
+    from matplotlib.figure import Figure
+
+    data, pattern = ln.load_dataset("regions"), "The official language of {object} is {attribute}."
+    gold = data.gold.select(data.gold.objects[::6])
+    swept = ln.sweep(gold.to_pandas(), distilbert, patterns=pattern, layers="all")
+    for layer in 1, 6:
+        alone = ln.probe(distilbert, pattern, gold.objects, gold.attributes, layer=layer)
+        scored = ln.evaluate(alone, gold.write(tmp_path / "gold.csv"))
+        assert swept.table.loc[layer, ["auc", "f1"]].tolist() == pytest.approx([scored["auc"], scored["f1"]], abs=1e-3)
+        assert np.allclose(swept.scores[layer], alone.scores, atol=1e-2) and swept.scores[layer].layer == layer
+    axes = Figure().subplots()
+    assert swept.figure(ax=axes) is axes.figure and swept.table.regime.nunique() == 2
+    joined = [line.get_xdata() for line in axes.lines if line.get_linestyle() == "-"]
+    assert joined and all(swept.table.regime[np.array(layers, int)].nunique() == 1 for layers in joined)
+    assert "scored as choice" in str([text.get_text() for text in axes.get_legend().texts])
+    assert "scoring differs" in (swept.write(tmp_path / "o") / "report.html").read_text()
+    fixed = ln.sweep(tmp_path / "gold.csv", distilbert, patterns=pattern, layers="all", scoring="contrast").table
+    assert set(fixed.regime) == {"contrast"} and swept.table.auc[6] > swept.table.auc_control[6] + 0.15
+
+
+def test_half_spaces_are_judged_by_their_control_and_compared_only_with_each_other(distilbert):
+    gold = ln.load_dataset("animals").gold
+    noise = ln.Context(gold.objects[:30], gold.attributes[:4], np.random.default_rng(0).random((30, 4)) < 0.6)
+    swept = ln.sweep(noise, distilbert, patterns=PATTERN, layers=[3, 6], readers=["probe", "half-spaces"])
+    assert set(swept.table.verdict) == {"unknown"} and swept.table.reference.tolist() == [False, True, False, True]
+    assert swept.table.auc_diff[2] == pytest.approx(swept.table.auc[2] - swept.table.auc[3])
+    assert len(swept.differences) == 2
+
+
+def test_rows_that_were_filled_in_do_not_make_a_table_usable():
+    table = context_of(np.random.default_rng(0).random((40, 6)) < 0.5)
+    assert run_of(table, sure=0.1).with_labels(table.select(table.objects[:25])).verdict.level == "rough"

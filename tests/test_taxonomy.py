@@ -15,7 +15,6 @@ from rdflib import OWL, RDF, RDFS, SKOS
 
 import lattice_nb as ln
 from lattice_nb.evaluation.datasets import known_classes
-from lattice_nb.taxonomy.export import BASE
 
 AWKWARD = ['say "hi"', "a/b\\c", "crème brûlée", "R&D 100% a_b", "<b>#1</b>", "..", "$x^2$ {~}", "[a]"]
 
@@ -36,6 +35,7 @@ def test_everything_that_a_group_says_is_true(seed):
         assert {g: set(m) for g, m in group.exceptions.items()} == {g: m for g, m in wrong.items() if m}
         fits = {g for g in table.objects if has[g] >= set(group.marks) and not has[g] & set(group.lacks)}
         assert fits == set(group.objects) - group.misfits
+        assert all(2 * len(wrong[g] & {*group.marks, *group.lacks}) <= len(group.marks + group.lacks) for g in wrong)
         assert all(set(group.objects) < set(parent.objects) for parent in group.parents)
     covered = {(g, m) for group in found for g in group.objects for m in group.attributes if m in has[g]}
     assert found.explained == pytest.approx(len(covered) / table.crosses if table.crosses else 1)
@@ -94,7 +94,7 @@ def awkward_table():
 
 def test_the_ontology_is_consistent_and_would_not_be_if_it_ignored_exceptions(tmp_path):
     found = ln.taxonomy(awkward_table(), 2)
-    graph = rdflib.Graph().parse(found.write(tmp_path / "t.ttl"))
+    graph, BASE = rdflib.Graph().parse(found.write(tmp_path / "t.ttl")), rdflib.Namespace(found.tree.base)
     assert set(AWKWARD) <= set(map(str, graph.objects(None, SKOS.prefLabel))) and not contradictions(graph)
     assert len(set(graph.subject_objects(BASE.hasAttribute))) == awkward_table().crosses, "nothing more is inferred"
 
@@ -124,17 +124,17 @@ def test_names_win_and_survive_and_the_size_is_kept(cli):
     run_of(animals).save("run.npz")
     assert "8 groups" in cli("revise", "run.npz", "--groups", 8, "--out", "a").out
     sheet = pd.read_csv("a/taxonomy.csv")
-    members = set(sheet.objects[2].split("; "))
     sheet.loc[2, "name"] = "=Mine"
     sheet.to_csv("edited.csv", index=False, sep=";", encoding="utf-16")
     cli("revise", "a", "--names", "edited.csv", "--out", "b")
     assert [group.named_by for group in ln.taxonomy(ln.load_run("b"))].count("user") == 1
 
-    # Even when corrections dissolve the group, its name is not lost.
+    # Even when corrections empty the group, neither it nor its name is lost.
+    members = set(sheet.objects[2].split("; "))
     blank = pd.DataFrame(0.0, sorted(members), animals.attributes)
-    for run in (ln.load_run("b"), ln.load_run("b").with_labels(blank)):
+    for run, expected in (ln.load_run("b"), members), (ln.load_run("b").with_labels(blank), set()):
         [mine] = [group for group in ln.taxonomy(run) if group.name == "=Mine"]
-        assert len(ln.taxonomy(run)) == 8 and set(mine.objects) == members
+        assert len(ln.taxonomy(run)) == 8 and set(mine.objects) == expected
 
     sheet[1:].to_csv("fewer.csv", index=False)
     assert "deleting a row removes no group" in cli("revise", "a", "--names", "fewer.csv", "--out", "d").err
@@ -147,7 +147,7 @@ def test_names_win_and_survive_and_the_size_is_kept(cli):
 
 def test_taxonomy_is_the_function_whatever_was_imported_first():
     run_python(
-        "from lattice_nb.taxonomy.groups import taxonomy; import lattice_nb as ln; assert ln.taxonomy is taxonomy"
+        "import lattice_nb.groups.taxonomy as module, lattice_nb as ln; assert callable(ln.taxonomy) and module.Group"
     )
 
 
@@ -235,3 +235,31 @@ def test_an_unquoted_comma_is_refused_and_a_name_can_be_moved(tmp_path):
 def test_a_small_table_has_a_group_for_each_attribute():
     table = ln.Context.from_dict(VEHICLES)
     assert {frozenset(table.extent(m)) for m in table.attributes} <= {frozenset(g.objects) for g in ln.taxonomy(table)}
+
+
+def test_a_sparse_table_gets_plain_labels():
+    names = [group.name for group in ln.taxonomy(ln.load_dataset("regions").gold)]
+    assert {"English", "French", "Spanish", "Arabic"} <= set(names) and not any("not:" in name for name in names)
+
+
+def test_an_older_sheet_renames_only_what_was_edited_and_other_columns_are_refused(cli):
+    ln.write_run(run_of(ln.load_dataset("animals").gold), "a")
+    sheet = pd.read_csv("a/taxonomy.csv")
+    Path("e.csv").write_text(f"action,subject,target\nrename,{sheet.id[0]},first\nmove,lion,\n")
+    cli("revise", "a", "--edits", "e.csv", "--groups", 9, "--out", "b")
+    sheet.assign(name=sheet.name.mask(sheet.index == 1, "second")).to_csv("old.csv", index=False)
+    cli("revise", "b", "--names", "old.csv", "--out", "c")
+    assert {group.name for group in ln.taxonomy(ln.load_run("c")) if group.named_by == "user"} == {"first", "second"}
+    for column in "objects", "parents":
+        for form in sheet, sheet.drop(columns=["id", "check"]):  # the second is as earlier releases wrote it
+            form.assign(**{column: form[column].astype(object).mask(form.index == 2, "lion")}).to_csv(
+                "x.csv", index=False
+            )
+            said = cli("revise", "a", "--names", "x.csv", "--out", "d", status=2).err
+            assert f"line 4: the column '{column}'" in said and "--edits" in said
+
+
+def test_the_surest_members_stand_for_a_group():
+    table = ln.Context(["lamp", "ring", "brooch", "sofa"], ["is jewellery"], [[1], [1], [1], [0]])
+    [group] = ln.taxonomy(run_of(table, np.array([[0.2], [3], [5], [4]])))
+    assert group.objects == ("brooch", "ring", "lamp")

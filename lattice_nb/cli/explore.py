@@ -16,7 +16,7 @@ import lattice_nb as ln
 from .shared import Header, Layout, Out, Sheet, announce_table, check_table_options, option
 from ..files.errors import InputError, tell
 
-# %% ../../nbs/cli/10_explore.ipynb #ab88e869
+# %% ../../nbs/cli/10_explore.ipynb #1a9ee368
 def explore(
     file: Annotated[Path, typer.Argument(help="A table, a saved run, or a run's folder.", metavar="FILE")],
     out: Out,
@@ -28,7 +28,7 @@ def explore(
     "Accept or refute a table's implications, until it is complete."
     from lattice_nb.fca.formats import cross_rows
     from lattice_nb.files.folders import check_folder, write_folder
-    from lattice_nb.files.writing import csv_text
+    from lattice_nb.files.writing import csv_text, listed
 
     is_run, state, suggest = file.is_dir() or file.suffix == ".npz", out / "exploration.json", None
     check_table_options(options := {"layout": layout, "header": header, "sheet": sheet}, [None if is_run else file])
@@ -52,6 +52,6 @@ def explore(
         domain = guess_domain(judge, [Entry(g, g) for g in table.objects], table.attributes)
         suggest = partial(suggest_counterexamples, judge, domain=domain)
     exploration = exploration.interview(state, suggest)
-    rules = [("premise", "conclusion"), *(map("; ".join, rule) for rule in exploration.accepted)]
+    rules = [("premise", "conclusion"), *(map(listed, rule) for rule in exploration.accepted)]
     write_folder(out, {"explored.csv": csv_text(cross_rows(exploration.context)), "accepted.csv": csv_text(rules)})
     print(f"\n{exploration}\nThe table is in {out / 'explored.csv'}.")

@@ -5,15 +5,15 @@
 # %% auto #0
 __all__ = ['lattice']
 
-# %% ../../nbs/cli/07_lattice.ipynb #6ec3460b
+# %% ../../nbs/cli/07_lattice.ipynb #baa3ddae
 import json
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-import lattice_nb as ln
 from lattice_nb.cli.shared import (
+    EditFiles,
     GroupNames,
     Groups,
     Header,
@@ -28,7 +28,7 @@ from lattice_nb.cli.shared import (
 )
 from ..files.errors import tell
 
-# %% ../../nbs/cli/07_lattice.ipynb #37caa261
+# %% ../../nbs/cli/07_lattice.ipynb #1af0b663
 def lattice(
     file: Annotated[Path, typer.Argument(help="A table, or an FCA tool's file such as .cxt.", metavar="FILE")],
     implications: Annotated[bool, option("Also compute the canonical basis.", None, "--implications")] = False,
@@ -43,12 +43,15 @@ def lattice(
     sheet: Sheet = None,
     groups: Groups = None,
     names: GroupNames = None,
+    edits: EditFiles = None,
     scale: Annotated[bool, option("Take any values: words are nominal and numbers ordinal.", None, "--scale")] = False,
 ) -> None:
     "Compute the concept lattice of a table."
     check_table_options(table := {"layout": layout, "header": header, "sheet": sheet}, [file])
     refuse({} if implications else {"max-implications": max_implications}, "without --implications")
-    refuse({"groups": groups, "names": names} if as_json and not out else {}, "with --json and no --out")
+    refuse(
+        {"groups": groups, "names": names, "edits": edits} if as_json and not out else {}, "with --json and no --out"
+    )
     context = announce_table(file, scale=scale, **table).context
     found = context.lattice(min_support, max_concepts, max_edges)
     rules = context.implications(min_support, max_implications, max_concepts) if implications else None
@@ -56,12 +59,11 @@ def lattice(
     counts |= {"concepts": len(found), "edges": len(found.edges)} | (
         {} if rules is None else {"implications": len(rules)}
     )
-    taxonomy = ln.taxonomy(context, groups) if out or groups or names else None
-    if names and taxonomy is not None:
-        from lattice_nb.taxonomy.groups import named_taxonomy
-        from lattice_nb.taxonomy.naming import renamed
+    taxonomy = None
+    if out or groups or names or edits:
+        from lattice_nb.runs.taxonomies import edited_taxonomy
 
-        taxonomy = named_taxonomy(context, renamed([], taxonomy, names), groups)
+        taxonomy = edited_taxonomy(context, groups, names, edits or [])
     if out:
         from lattice_nb.views.outputs import write_lattice
 

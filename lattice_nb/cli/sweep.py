@@ -31,7 +31,7 @@ from lattice_nb.cli.shared import (
 )
 from ..files.errors import InputError
 
-# %% ../../nbs/cli/11_sweep.ipynb #631cea5b
+# %% ../../nbs/cli/11_sweep.ipynb #4acaa12f
 def sweep(
     out: Out,
     dataset: Dataset = None,
@@ -46,6 +46,7 @@ def sweep(
     ] = None,
     layer: Annotated[list[str] | None, option("0 is the embeddings. Repeatable. [default: the last]", "N|all")] = None,
     reader: Annotated[list[str] | None, option("Repeatable. [default: probe]", "probe|ask|half-spaces")] = None,
+    scoring: Annotated[str, option("For probe: hold the scoring fixed.", "auto|choice|contrast")] = "auto",
     domain: Annotated[
         str | None, option("For ask: what the objects are. By default each model guesses.", "TEXT")
     ] = None,
@@ -64,7 +65,7 @@ def sweep(
     from lattice_nb.evaluation import datasets
     from lattice_nb.files.folders import check_folder
     from lattice_nb.models.fitting import JUDGES
-    from lattice_nb.views.sweeps import SWEEP_FILES, readable
+    from lattice_nb.views.sweeps import SWEEP_FILES, readable, sweep_verdict
 
     if bool(dataset) == bool(gold):
         raise InputError("A sweep needs answers to score against. Give either --dataset or --gold.")
@@ -75,10 +76,13 @@ def sweep(
     options |= {
         "layers": [int(n) if n.removeprefix("-").isdecimal() else n for n in layer or []],
         "batch_size": batch_size,
+        "scoring": scoring,
     }
     options |= {"device": device, "precision": precision, "trust_remote_code": trust_remote_code}
     swept = ln.sweep(
-        datasets.Dataset(dataset or str(gold), words.gold or ln.Context([], [], []), tuple(words.patterns)),
+        datasets.Dataset(
+            dataset or str(gold), words.gold or ln.Context([], [], []), tuple(words.patterns), words.texts or {}
+        ),
         model or (next(iter(JUDGES)) if "ask" in (reader or []) else DEFAULT_MODEL),
         patterns=[*(pattern or []), *Listed(patterns).read()],
         progress=lambda so_far: so_far.draws and so_far.write(out),
@@ -86,4 +90,4 @@ def sweep(
     )
     if not swept.draws:
         raise InputError(f"Every setting failed. The first: {swept.table.error[0]}")
-    print(f"{readable(swept).to_string(index=False)}\n\nOpen {Path(out, 'report.html')}")
+    print(f"{readable(swept).to_string(index=False)}\n\n{sweep_verdict(swept)}\n\nOpen {Path(out, 'report.html')}")

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Comparison', 'cut_by', 'compare']
 
-# %% ../../nbs/evaluation/06_compare.ipynb #15ff06d3
+# %% ../../nbs/evaluation/06_compare.ipynb #7a94091a
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -19,6 +19,7 @@ from .paired import resampled, with_intervals
 from ..fca.concepts import Concept
 from ..fca.context import Context
 from ..fca.enumeration import manageable_support
+from ..fca.formats import AnyTable, as_context
 from ..files.errors import check_type
 from ..files.matching import matched
 from ..runs.run import Run
@@ -115,8 +116,8 @@ def _against(gold: Context, runs: Sequence[Run], objects: Sequence[str], attribu
     one, other = (resampled(np.where(told, np.nan, scores), crosses, truth) for scores, crosses, _ in tables)
     return pd.DataFrame(map(with_intervals, [one, other, one - other]), ["first", "second", "first less second"])
 
-# %% ../../nbs/evaluation/06_compare.ipynb #8fce7203
-def compare(first: Run, second: Run, gold: Context | None = None) -> Comparison:
+# %% ../../nbs/evaluation/06_compare.ipynb #c182b2b8
+def compare(first: Run, second: Run, gold: AnyTable | None = None) -> Comparison:
     "Compare two runs on the objects and attributes that they share."
     for run in (first, second):
         check_type("Each side", run, Run)
@@ -134,6 +135,10 @@ def compare(first: Run, second: Run, gold: Context | None = None) -> Comparison:
         "confidence", ascending=False, kind="stable"
     )
     contexts = Context(objects, attributes, a), Context(objects, attributes, b)
-    scored = None if gold is None else _against(gold, (first, second), objects.tolist(), attributes.tolist())
+    scored = (
+        None
+        if gold is None
+        else _against(as_context(gold, "gold"), (first, second), objects.tolist(), attributes.tolist())
+    )
     names, correlation = (_name(first), _name(second)), float(correlations(ranks)[0, 1])
     return Comparison(*contexts, correlation, differences.reset_index(drop=True), names, note, scored)

@@ -96,10 +96,13 @@ def _elements(path: Path) -> Context:
     columns |= {"is a metal": table.category.str.endswith(" metal"), "is a halogen": table.group == 17}
     return Context.from_pandas(pd.DataFrame(columns | {"is in the p-block": table.block == "p"}))
 
-# %% ../../nbs/evaluation/01_datasets.ipynb #550b5a00
+# %% ../../nbs/evaluation/01_datasets.ipynb #3765dc55
 def known_classes(name: str) -> dict[str, set[str]]:
-    "The objects in each of Zoo's four large classes, or in each of the periodic table's categories."
-    check_choice("A dataset with classes", name, ("zoo", "elements"))
+    "The objects in each of Zoo's four large classes, of the periodic table's categories, or of BLESS's classes."
+    check_choice("A dataset with classes", name, ("zoo", "elements", "bless"))
+    if name == "bless":
+        nouns = pd.read_csv(fetch(SOURCES["bless.csv"])).dropna()
+        return {str(kind): set(rows.word) for kind, rows in nouns.groupby("category")}
     path = fetch(SOURCES[_PUBLISHED[name][1][0]])
     if name == "elements":
         return {str(kind): set(rows.index) for kind, rows in _periodic_table(path).groupby("category")}

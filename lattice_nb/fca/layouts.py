@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['LAYOUTS', 'check_headings', 'Table', 'framed', 'body_of', 'table_from_rows']
 
-# %% ../../nbs/fca/02_layouts.ipynb #a12bfa10
+# %% ../../nbs/fca/02_layouts.ipynb #c72e538f
 import re
 from collections import Counter
 from typing import NamedTuple
@@ -27,7 +27,7 @@ from lattice_nb.fca.margins import (
     without_totals,
 )
 from ..files.errors import InputError, check_choice, counted, some, warn
-from ..files.reading import Row
+from ..files.reading import Row, doubt_names
 from ..files.writing import folded
 
 # %% ../../nbs/fca/02_layouts.ipynb #440f0483
@@ -92,13 +92,13 @@ def _has_header(rows: list[Row], where: str) -> bool:
         warn(f"{where}, line {rows[0].line}: {', '.join(first[:3])!r} was read as {taken}. If not, pass {option}.")
     return header
 
-# %% ../../nbs/fca/02_layouts.ipynb #918a60e0
-def _mark(cell: str, line: int, where: str) -> bool:
+# %% ../../nbs/fca/02_layouts.ipynb #58288423
+def _mark(cell: str, line: int, where: str, layouts: str = "--layout rows or --layout pairs") -> bool:
     if (meaning := mark(cell)) is None:
         raise InputError(
             f"{where}, line {line}: {cell!r} is neither a cross (X, 1, yes) nor a blank (empty, 0, no). "
             "If it is a mark, replace it with one of those. For numbers or categories, use lattice --scale "
-            "(scale=True). If the cells are names of attributes, pass --layout rows or --layout pairs (layout=)."
+            f"(scale=True). If the cells are names of attributes, pass {layouts} (layout=)."
         )
     return meaning
 
@@ -134,22 +134,22 @@ def check_headings(head: Row, where: str) -> None:
             raise InputError(f"{where}, line {head.line}: column {c} {fault}. Give it a name of its own.")
         seen.add(name)
 
-# %% ../../nbs/fca/02_layouts.ipynb #17ac16b5
+# %% ../../nbs/fca/02_layouts.ipynb #d7dbd931
 def _listed(body: list[Row], marked: bool, where: str) -> Context:
     table: dict[str, dict[str, bool]] = {}
     attributes: dict[str, None] = {}
     for line, cells in body:
         row = table.setdefault(cells[0], {})
-        value = _mark(cells[2], line, where) if marked else True
+        value = _mark(cells[2], line, where, "--layout rows") if marked else True
         for name in filter(None, cells[1:2] if marked else cells[1:]):
             attributes[name] = None
             if row.setdefault(name, value) != value:
                 raise InputError(f"{where}, line {line}: {cells[0]!r}, {name!r} is both true and false. Keep one.")
     return Context.from_dict(table, attributes)
 
-# %% ../../nbs/fca/02_layouts.ipynb #d8fd7c65
+# %% ../../nbs/fca/02_layouts.ipynb #a69c932f
 def _split(body: list[Row], where: str) -> list[Row]:
-    parts = {row.cells[1]: re.split(r" ?[;|,] ?", row.cells[1]) for row in body}
+    parts = {row.cells[1]: re.split(r" ?[;|,] ?(?![^(\[]*[)\]])", row.cells[1]) for row in body}
     several = [row for row in body if len(parts[row.cells[1]]) > 1]
     counts = Counter(part for split in parts.values() for part in set(split))
     if any(counts[part] > 1 for row in several for part in parts[row.cells[1]] if part):
@@ -188,7 +188,16 @@ def framed(rows: list[Row], where: str, layout: str | None, header: bool | None)
         raise InputError(f"{where} has only one column. Separate the columns with commas, semicolons or tabs.")
     return (rows if header is False or layout == "rows" else names_first(with_corner(rows))), title
 
-# %% ../../nbs/fca/02_layouts.ipynb #d4051495
+# %% ../../nbs/fca/02_layouts.ipynb #4a890191
+def _first_two(rows: list[Row], where: str) -> list[Row]:
+    "A list of pairs, less any further columns, if they hold only remarks."
+    further = [[cell for cell in column(rows[1:], c) if cell] for c in range(2, len(rows[0].cells))]
+    if further and all(2 * sum(map(is_word, cells)) > len(cells) and not like_marks(cells) for cells in further):
+        warn(f"{where}: only the first two columns were read. The others hold remarks, such as {further[0][0]!r}.")
+        return keeping(rows, [0, 1])
+    return rows
+
+
 def _header(rows: list[Row], where: str, layout: str, header: bool | None) -> bool:
     first, width = rows[0], len(rows[0].cells)
     if layout == "pairs" and width not in (2, 3):
@@ -213,7 +222,7 @@ def body_of(rows: list[Row], header: bool, where: str) -> list[Row]:
             raise InputError(f"{where}, line {line}: the first column is empty. Name the object on every line.")
     return body
 
-# %% ../../nbs/fca/02_layouts.ipynb #133c1e0a
+# %% ../../nbs/fca/02_layouts.ipynb #6d2bb425
 def _near_twins(context: Context, where: str) -> None:
     for names in (context.objects, context.attributes):
         firsts: dict[str, str] = {}
@@ -229,6 +238,7 @@ def table_from_rows(rows: list[Row], where: str, layout: str | None = None, head
     rows, title = framed(rows, where, layout, header)
     if header is not False and layout != "rows":
         rows = without_remarks(rows if layout == "pairs" else without_totals(rows, where), where)
+    rows = _first_two(rows, where) if layout == "pairs" else rows
     chosen = layout or _guess_layout(rows)
     body, width = body_of(rows, header := _header(rows, where, chosen, header), where), len(rows[0].cells)
     if title and not header:
@@ -240,6 +250,7 @@ def table_from_rows(rows: list[Row], where: str, layout: str | None = None, head
         else _listed(body, (chosen, width) == ("pairs", 3), where)
     )
     _near_twins(context, where)
+    doubt_names(context.objects, where)
     how = dict(zip(LAYOUTS, ("a cross table", "pairs", "rows of attributes")))[chosen]
     how += (
         f", with the names under {rows[0].cells[0]!r}"

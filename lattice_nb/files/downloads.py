@@ -63,7 +63,7 @@ def _github(repository: str, commit: str, folder: str, checksums: dict[str, str]
     base = f"https://raw.githubusercontent.com/{repository}/{commit}/{folder}"
     return {name: Source(base + name, checksum) for name, checksum in checksums.items()}
 
-# %% ../../nbs/files/04_downloads.ipynb #09c2f5aa
+# %% ../../nbs/files/04_downloads.ipynb #bb02c969
 SOURCES = {
     **_github(
         "st143575/BertLattice",
@@ -80,6 +80,12 @@ SOURCES = {
         "71ce797297fec4d5a969f5aeb2c1006a78d35c64",
         "data/",
         {"adjectives.csv": "fd72ec74b092163cb65640ef0ef25588e38c0e45d210d844134cb3f66550b7ad"},
+    ),
+    **_github(
+        "vecto-ai/word-benchmarks",
+        "9b61d0e067e2e68af22160d09450f82d9544cd70",
+        "word-categorization/monolingual/en/",
+        {"bless.csv": "cf14ae0c0feeb78a7d85e0a3ca725ab5f573677ceaa950b7417db749a7012cc3"},
     ),
     **_github(
         "hifo/Assignment4",

@@ -5,21 +5,35 @@
 # %% auto #0
 __all__ = ['headed_rows', 'headings_among', 'read_list']
 
-# %% ../../nbs/files/03b_lists.ipynb #82da8282
+# %% ../../nbs/files/03b_lists.ipynb #492998ff
 import re
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
 from .errors import InputError, some, warn
-from .reading import Row, is_workbook, read_bytes, read_json, read_rows, read_text, split_lines
+from lattice_nb.files.reading import (
+    Row,
+    doubt_names,
+    is_workbook,
+    read_bytes,
+    read_json,
+    read_rows,
+    read_text,
+    split_lines,
+)
 from .writing import PathLike, folded, tidy, unguard
 
-# %% ../../nbs/files/03b_lists.ipynb #88c25279
-def _entry(line: str) -> str:
-    line = tidy(line).strip(",;\t ")  # the empty columns of a spreadsheet
-    quoted = re.fullmatch(r'"((?:[^"]|"")*)"', line)
-    return unguard(quoted[1].replace('""', '"') if quoted else line)
+# %% ../../nbs/files/03b_lists.ipynb #048ac02a
+def _typed(text: str) -> list[str]:
+    "The entry on each line. Quotation marks are part of it, unless a program would have had a reason to add them."
+    lines = [tidy(line).strip(",;\t ") for line in split_lines(text)]  # less the empty columns of a spreadsheet
+    quoted = [re.fullmatch(r'"((?:[^"]|"")*)"', line) for line in lines]
+    always = all(found for line, found in zip(lines, quoted) if line)
+    return [
+        unguard(found[1].replace('""', '"') if found and (always or re.search('[,;"]', found[1])) else line)
+        for line, found in zip(lines, quoted)
+    ]
 
 
 def _headings(rows: list[Row]) -> str:
@@ -55,7 +69,7 @@ def _column(path: PathLike, sheet: str | None, column: str) -> list[str]:
     place = [*map(folded, headings)].index(folded(column))
     return [row.cells[place] for row in rows]
 
-# %% ../../nbs/files/03b_lists.ipynb #fe29ceab
+# %% ../../nbs/files/03b_lists.ipynb #34198a44
 def _entries(path: PathLike, sheet: str | None) -> list[str]:
     suffix = Path(path).suffix.lower()
     if suffix == ".json":
@@ -65,7 +79,7 @@ def _entries(path: PathLike, sheet: str | None) -> list[str]:
         return [tidy(entry) for entry in entries]
     tabular = is_workbook(path) or suffix in (".csv", ".tsv", ".xls", ".ods", ".numbers")
     if not tabular or not tidy(read_bytes(path).decode("latin-1")):
-        return [_entry(line) for line in split_lines(read_text(path))]
+        return _typed(read_text(path))
     for row in (rows := read_rows(path, sheet)):
         if sum(map(bool, row.cells)) > 1:
             raise InputError(
@@ -98,7 +112,7 @@ def _unmarked(lines: list[str], where: str) -> list[str]:
         warn(f"{where}: {some(headings)} was skipped as a heading. To keep it, remove its # or its colon.")
     return [word for word in words if word]
 
-# %% ../../nbs/files/03b_lists.ipynb #55dc0389
+# %% ../../nbs/files/03b_lists.ipynb #4a8628ec
 def _doubts(words: list[str], where: str) -> None:
     first, *rest = words
     odd_one = first[0].isupper() and len(rest) > 1 and all(word[0].islower() for word in rest)
@@ -118,4 +132,5 @@ def read_list(path: PathLike, sheet: str | None = None, column: str | None = Non
         _doubts(words, str(path))
     if not words:
         raise InputError(f"{path} is empty. Write one word or phrase a line.")
+    doubt_names(words, path)
     return list(dict.fromkeys(words))

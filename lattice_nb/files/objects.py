@@ -5,14 +5,14 @@
 # %% auto #0
 __all__ = ['LONG_TEXT', 'read_objects']
 
-# %% ../../nbs/files/03d_objects.ipynb #a3a607e8
+# %% ../../nbs/files/03d_objects.ipynb #b69056a6
 from collections import defaultdict
 from collections.abc import Sequence
 
 from .catalogues import Catalogue, Columns, Entry, distinct, labelled, plain_text
 from .errors import InputError, counted, some, warn
 from .lists import headed_rows, read_list
-from .reading import Row
+from .reading import Row, doubt_names
 from .writing import PathLike, folded
 
 # %% ../../nbs/files/03d_objects.ipynb #bc4cd336
@@ -42,7 +42,7 @@ def _hints(path: PathLike, headings: Sequence[str], rows: Sequence[Row], columns
             "If they are different objects, add --id-column."
         )
 
-# %% ../../nbs/files/03d_objects.ipynb #bd918484
+# %% ../../nbs/files/03d_objects.ipynb #e2b1591d
 def read_objects(path: PathLike, sheet: str | None = None, columns: Columns = Columns()) -> Catalogue:
     "The objects in a file."
     if columns == Columns():
@@ -65,4 +65,5 @@ def read_objects(path: PathLike, sheet: str | None = None, columns: Columns = Co
         warn(f"{path} has neither a name nor a text for {counted(len(empty), 'id')}, left out: {some(empty)}.")
     if not (entries := [one for one in entries if one.name or one.text]):
         raise InputError(f"{path} is empty under those headings. Name the columns that hold the objects.")
+    doubt_names((one.name for one in entries), path)
     return Catalogue(tuple(labelled(entries)), columns)

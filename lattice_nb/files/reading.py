@@ -4,10 +4,11 @@
 
 # %% auto #0
 __all__ = ['MAX_FILE_BYTES', 'MAX_CELLS', 'ENCODINGS', 'ABSENT', 'read_bytes', 'bundled', 'read_text', 'split_lines', 'read_json',
-           'Row', 'is_workbook', 'read_rows', 'read_columns']
+           'Row', 'is_workbook', 'doubt_names', 'read_rows', 'read_columns']
 
-# %% ../../nbs/files/03_reading.ipynb #f2eba263
+# %% ../../nbs/files/03_reading.ipynb #908cbc03
 import csv
+import html
 import io
 import json
 import re
@@ -19,7 +20,7 @@ from typing import Any, NamedTuple
 
 from charset_normalizer import from_bytes
 
-from .errors import InputError, LimitError, warn
+from .errors import InputError, LimitError, some, warn
 from .workbooks import sheet_rows
 from .writing import PathLike, folded, unguard
 
@@ -129,7 +130,17 @@ def _values(path: PathLike, sheet: str | None) -> Iterable[tuple[int, Iterable[o
         raise InputError(f"{path} is in a format that lattice_nb does not read. Save it as .xlsx or CSV.")
     return sheet_rows(read_bytes(path), str(path), sheet, MAX_FILE_BYTES) if is_workbook(path) else _text_rows(path)
 
-# %% ../../nbs/files/03_reading.ipynb #0b1c0dfa
+# %% ../../nbs/files/03_reading.ipynb #6afb8db7
+def doubt_names(names: Iterable[str], where: PathLike) -> None:
+    "Warn of names that look like accidents of an export."
+    every = list(names)
+    if escaped := [name for name in every if html.unescape(name) != name and re.search(r"&#?\w+;", name)]:
+        warn(f"{where} has HTML escapes, which were kept as typed: {some(escaped, 3)}. Replace them in the file.")
+    leftover = r"#(N/A|REF!|VALUE!|NAME\?|DIV/0!|NUM!|NULL!|SPILL!)|(grand |sub-?)?totals?:?"
+    if odd := [name for name in dict.fromkeys(every) if re.fullmatch(leftover, name, re.IGNORECASE)]:
+        warn(f"{where}: {some(odd)} looks like a spreadsheet's error or total, and was kept. If it is, delete its row.")
+
+
 def read_rows(path: PathLike, sheet: str | None = None) -> list[Row]:
     "The rows of a CSV, TSV or .xlsx file: tidied, of equal length, and without empty rows and columns."
     rows, width, typed = [], 0, {}
@@ -145,6 +156,9 @@ def read_rows(path: PathLike, sheet: str | None = None) -> list[Row]:
                 raise LimitError(f"{path} has more than the limit of {MAX_CELLS:,} cells. Split it.")
     if not rows:
         raise InputError(f"{path} is empty. Put a table in it.")
+    for extra in [i for i, row in enumerate(rows[:3]) if i and row.cells[-1].startswith('{"ImportId"')]:
+        warn(f"{path}: a survey's extra header rows were skipped, from {rows[1].cells[-1]!r} on.")
+        del rows[1 : extra + 1]
     used = sorted({column for row in rows for column, cell in enumerate(row.cells) if cell})
     if len(rows) == 1 and used[0]:  # a header alone keeps its empty corner
         used.insert(0, 0)
@@ -153,7 +167,7 @@ def read_rows(path: PathLike, sheet: str | None = None) -> list[Row]:
         for line, cells in rows
     ]
 
-# %% ../../nbs/files/03_reading.ipynb #8118cd0c
+# %% ../../nbs/files/03_reading.ipynb #c1e60e33
 def read_columns(
     path: PathLike, headings: Sequence[str], optional: Sequence[str] = (), strict: bool = False
 ) -> list[Row]:
@@ -161,6 +175,11 @@ def read_columns(
     rows = read_rows(path)
     for i, row in enumerate(rows[:10]):  # a title may stand above the header
         head = [folded(cell) for cell in row.cells]
+        if joined := [cell for cell in head if set(headings) <= set(re.split(r'[\s"]*[,;\t][\s"]*', cell))]:
+            raise InputError(
+                f"{path}, line {row.line}: the columns were not split, so {joined[0]!r} is one cell. "
+                "In your spreadsheet, use Text to Columns and save it again."
+            )
         if set(headings) <= set(head):
             beyond = max(c for c, name in enumerate(head) if name) + 1
             if strict and (over := [below for below in rows[i:] if any(below.cells[beyond:])]):

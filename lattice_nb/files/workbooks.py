@@ -51,7 +51,41 @@ def _unmerge(rows: list[list[Any]], ranges: list[tuple[int, int, int, int]]) -> 
                 row += [None] * (min(right, widest) - len(row))
                 row[left - 1 : right] = [first[left - 1]] * (min(right, widest) - left + 1)
 
-# %% ../../nbs/files/03a_workbooks.ipynb #71dd00fc
+# %% ../../nbs/files/03a_workbooks.ipynb #ea746273
+def _shown(cell: Any) -> Any:
+    "A cell's value, as nearly as possible as Excel shows it."
+    from openpyxl.utils.escape import unescape
+
+    if cell.data_type == "s" and cell.value:
+        return guard(unescape(cell.value)) if cell.style_array.quotePrefix else unescape(cell.value)
+    if (
+        cell.data_type == "n"
+        and cell.value is not None
+        and (zeros := re.fullmatch(r"0+(?:\.(0+))?", cell.number_format))
+    ):
+        text = f"{cell.value:0{len(zeros[0])}.{len(zeros[1] or '')}f}"
+        return (
+            text
+            if float(text) == cell.value and cell.value not in (0, 1) or len(zeros[0].split(".")[0]) > 1
+            else cell.value
+        )
+    return cell.value
+
+
+def _warn_of_looks(page: Any, xml: bytes, where: str) -> None:
+    "Say where what was read may differ from what the author sees."
+    if hidden := re.findall(rb'<(?:\w+:)?(row|col) [^>]*hidden="(?:1|true)"', xml):
+        kinds = " and ".join(sorted({"rows" if kind == b"row" else "columns" for kind in hidden}))
+        warn(f"{where} has hidden {kinds}, which were read like the rest. To leave them out, delete them.")
+    for cell in (cell for row in page.rows for cell in row if cell.data_type == "n" and cell.value is not None):
+        if re.search(r'0\\?[- /]\\?0|"[^"]+"0', cell.number_format):
+            warn(
+                f"{where}: {cell.coordinate} is read as {cell.value}, without its format {cell.number_format!r}. "
+                "If it is a name, store it as text."
+            )
+            return
+
+
 def _values(data: bytes, where: str, sheet: str | None) -> list[list[Any]]:
     import openpyxl
 
@@ -64,10 +98,8 @@ def _values(data: bytes, where: str, sheet: str | None) -> list[list[Any]]:
     page.reset_dimensions()
     if re.search(rb"[<:]f[ >]", xml):
         _check_formulas(formulas, page, where, b'fullCalcOnLoad="1"' in archive.read("xl/workbook.xml"))
-    rows = [
-        [guard(c.value) if c.data_type == "s" and c.value and c.style_array.quotePrefix else c.value for c in row]
-        for row in page.rows
-    ]
+    rows = [[_shown(cell) for cell in row] for row in page.rows]
+    _warn_of_looks(page, xml, where)
     merged = re.findall(rb'mergeCell ref="([A-Z]+\d+:[A-Z]+\d+)"', xml)
     _unmerge(rows, [openpyxl.utils.range_boundaries(ref.decode()) for ref in merged])
     return rows

@@ -10,7 +10,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, fields
 from typing import Any
 
-# %% ../../nbs/models/00a_cards.ipynb #6a671727
+# %% ../../nbs/models/00a_cards.ipynb #733bf33f
 @dataclass(frozen=True)
 class Card:
     "Which model was read, and how."
@@ -24,6 +24,8 @@ class Card:
     stopped_at: int | None = None  # the layer at which a fitted head answered for the layers above
     chat: bool = False  # whether prompts went through the chat template
     log_probabilities: bool | None = None  # whether a server gave them
+    answered_by: str | None = None  # the model that a server says it used, whatever name it was given
+    asked_with: str | None = None  # the options that went with each request to it
 
     def plain(self) -> dict[str, Any]:
         "The facts that apply, as they stand in files."

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Question', 'enough_memory', 'summed', 'Engine']
 
-# %% ../../nbs/models/07_engine.ipynb #0a1f724c
+# %% ../../nbs/models/07_engine.ipynb #244a6791
 import hashlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
@@ -17,7 +17,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..files.errors import InputError, Progress, quietly
-from .answers import Quiz
+from .answers import MOST_TOKENS, Quiz
 from .cache import Cache
 from .cluster import run_on_cluster
 from .lens import Layers, depth_of, layer_numbers
@@ -52,7 +52,7 @@ def summed(runner: Runner, readout: Readout, questions: Sequence[Question], dept
     places = readout.reshape(len(wanted), depth, -1)
     return np.asarray(np.sum([runner.pick(place, tokens) for place, tokens in zip(places, wanted)], 0, dtype=float))
 
-# %% ../../nbs/models/07_engine.ipynb #563d50de
+# %% ../../nbs/models/07_engine.ipynb #78bfc79d
 @dataclass(frozen=True)
 class Engine:
     "How to run a model. Only `layers` changes the numbers."
@@ -111,13 +111,17 @@ class Engine:
         progress: Progress = quietly,
         head: tuple[float, ...] = (),
         states: bool = False,
+        ends: Ids = (),
     ) -> NDArray[np.float64]:
         "What a `Quiz` with these fields reads after each statement, a row for each."
         longest = max(statements, key=len)
+        room = () if answers else (0,) * MOST_TOKENS
         check_length(
-            self.model, preamble + longest, self.model.tokenizer.decode(longest, clean_up_tokenization_spaces=False)
+            self.model,
+            preamble + longest + room,
+            self.model.tokenizer.decode(longest, clean_up_tokenization_spaces=False),
         )
-        known = self.read(Quiz(preamble, answers, head, states), map(Prompt, statements), progress)
+        known = self.read(Quiz(preamble, answers, head, states, ends), map(Prompt, statements), progress)
         return np.array([known[Prompt(ids)] for ids in statements], float)
 
     def log_probs(self, questions: Sequence[Question], share: Callable[[float], object] = id) -> NDArray[np.float64]:

@@ -6,9 +6,8 @@
 __all__ = ['TREE_NODES', 'MOST_NODES', 'LITTLE_SHARED', 'Tree', 'prefix_tree', 'tree_sizes', 'tree_states', 'attention_window',
            'follows_trees']
 
-# %% ../../nbs/models/03a_prefixes.ipynb #0cf551fd
+# %% ../../nbs/models/03a_prefixes.ipynb #e2f8d0e8
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from copy import deepcopy
 from os.path import commonprefix
 from typing import Any, NamedTuple
 
@@ -63,7 +62,7 @@ def tree_sizes(sentences: Sequence[Ids], most: int, device: str = "cpu") -> Iter
     if count:
         yield count
 
-# %% ../../nbs/models/03a_prefixes.ipynb #001b6e63
+# %% ../../nbs/models/03a_prefixes.ipynb #f49e1f69
 def tree_states(
     shortcut: Shortcut,
     tree: Tree,
@@ -81,7 +80,7 @@ def tree_states(
         input_ids=torch.tensor([tree.tokens], device=device),
         position_ids=torch.tensor([tree.positions], device=device) + start,
         attention_mask=hidden[None, None] * torch.finfo(dtype).min,  # [sentence, head, token, token seen]
-        **(deepcopy(memory) if memory else {"use_cache": False}),
+        **(memory or {"use_cache": False}),
     )
 
 # %% ../../nbs/models/03a_prefixes.ipynb #8dd0c819

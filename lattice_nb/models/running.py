@@ -6,7 +6,7 @@
 __all__ = ['Readout', 'Method', 'VOCABULARIES', 'Prompt', 'read_plainly', 'fill_quickly', 'next_quickly', 'best_shortcut',
            'Runner', 'runner_for']
 
-# %% ../../nbs/models/04_running.ipynb #ec34820d
+# %% ../../nbs/models/04_running.ipynb #4917e458
 import threading
 from collections.abc import Generator, Iterator, Sequence
 from concurrent.futures import CancelledError, as_completed
@@ -20,7 +20,7 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
-from .answers import Quiz, plain_answers, quick_answers
+from .answers import MOST_TOKENS, Quiz, plain_answers, plain_endings, quick_answers, quick_endings
 from .lens import Layers, lens
 from .loading import LanguageModel, fingerprint
 from .pieces import Ids, tokenise
@@ -152,7 +152,7 @@ def _on_workers(
         finally:
             stopping.set()
 
-# %% ../../nbs/models/04_running.ipynb #bb22d42e
+# %% ../../nbs/models/04_running.ipynb #9902e676
 def _read(
     runner: "Runner", shortcut: Shortcut | None, method: Method, batch: Sequence[Prompt], layers: Layers
 ) -> Sequence[Tensor]:
@@ -163,6 +163,10 @@ def _read(
         read = fill_quickly(shortcut, batch, layers) if shortcut else read_plainly(network, "fill", batch, layers)
         return torch.split(read, [len(prompt.places) for prompt in batch])
     window = attention_window(network.config)
+    if isinstance(method, Quiz) and not method.answers:
+        if shortcut and len(method.preamble) + len(prefix_tree(sentences).tokens) + MOST_TOKENS * len(batch) <= window:
+            return list(quick_endings(shortcut, runner.memory(shortcut, method.preamble), method, sentences))
+        return list(plain_endings(network, method, sentences))
     if isinstance(method, Quiz):
         if shortcut and len(method.preamble) + len(prefix_tree(sentences).tokens) <= window:
             return list(quick_answers(shortcut, runner.memory(shortcut, method.preamble), method, sentences, layers))

@@ -5,13 +5,15 @@
 # %% auto #0
 __all__ = ['Entry', 'Lexicon', 'type_named', 'load_lexicon']
 
-# %% ../../nbs/montague/02_lexicon.ipynb #c377797a
+# %% ../../nbs/montague/02_lexicon.ipynb #bf45bbcb
 import math
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from itertools import permutations
 from pathlib import Path
+
+import pandas as pd
 
 from ..files.downloads import SOURCES, fetch
 from ..files.errors import InputError, some, warn
@@ -96,8 +98,11 @@ def _entries(rows: list[Row], where: str) -> Iterator[Entry]:
         if not headed or cells != rows[0].cells:
             yield line, word, kind, synonym
 
-# %% ../../nbs/montague/02_lexicon.ipynb #47c07d75
-def _rows(path: PathLike, sheet: str | None) -> list[Row]:
+# %% ../../nbs/montague/02_lexicon.ipynb #2ed40230
+def _rows(path: PathLike | pd.DataFrame, sheet: str | None) -> list[Row]:
+    if isinstance(path, pd.DataFrame):
+        cells = [path.columns, *path.astype(object).where(path.notna(), "").to_numpy()]
+        return [Row(line, [tidy(str(cell)) for cell in row]) for line, row in enumerate(cells, 1)]
     if Path(path).suffix.lower() != ".json":
         return read_rows(path, sheet)
     value = read_json(path)
@@ -113,14 +118,19 @@ def _rows(path: PathLike, sheet: str | None) -> list[Row]:
         raise InputError(f'{path} does not hold a lexicon. Write it like {{"red": "S-I", "dog": "noun"}}.')
     return [Row(line, [tidy(cell) for cell in [*row, "", "", ""][:3]]) for line, row in enumerate(value, 1)]
 
-# %% ../../nbs/montague/02_lexicon.ipynb #5a4e7fd2
-def load_lexicon(source: PathLike | None = None, sheet: str | None = None) -> Lexicon:
-    "The bundled lexicon, or `paper`, or the one in a file."
-    path = fetch(SOURCES["adjectives.csv"]) if source == "paper" else source or bundled("lexicon.csv")
+# %% ../../nbs/montague/02_lexicon.ipynb #2f4e8d25
+def load_lexicon(source: PathLike | pd.DataFrame | None = None, sheet: str | None = None) -> Lexicon:
+    "The bundled lexicon, or `paper`, or the one in a file or a DataFrame."
+    if isinstance(source, pd.DataFrame):
+        path, papers, rows = "The lexicon", False, _rows(source, sheet)
+    else:
+        papers = source == "paper"
+        path = str(fetch(SOURCES["adjectives.csv"]) if papers else source or bundled("lexicon.csv"))
+        rows = _rows(path, sheet)
     types: dict[str, str] = {}
     synonyms: dict[str, str] = {}
-    for line, word, kind, synonym in _entries(_rows(path, sheet), str(path)):
-        word, synonym = (word.lower(), synonym.lower()) if source == "paper" else (word, synonym)
+    for line, word, kind, synonym in _entries(rows, path):
+        word, synonym = (word.lower(), synonym.lower()) if papers else (word, synonym)
         if not word or not (code := type_named(kind)):
             raise InputError(
                 f"{path}, line {line}: expected a word and one of the types {some([*NAMES.values(), 'noun'], 6)}, "

@@ -38,7 +38,7 @@ def noun_phrase(text: str) -> str:
     found = re.match(r"\W*((?:[^\W\d_][\w'-]*,? ?){1,6})(?:[.\n*\"]|$)", text)
     return found[1].strip(", ") if found else ""
 
-# %% ../../nbs/readers/08c_domains.ipynb #1b2d6ab5
+# %% ../../nbs/readers/08c_domains.ipynb #a35b3cfa
 def _spaced(clues: Sequence[str], most: int) -> list[str]:
     return [defused(clue[:120]) for clue in sorted(clues)[:: max(1, -(-len(clues) // most))]]
 
@@ -50,5 +50,7 @@ def guess_domain(judge: Judge, entries: Sequence[Entry], attributes: Sequence[st
     shown = [*map(glimpse, entries)]
     items = _spaced(shown, settings.most_clues // 2 if any(e.text for e in entries) else settings.most_clues)
     questions = [f"{m.rstrip('?.')}?" for m in _spaced(attributes, settings.most_clues)]
-    guess = noun_phrase(judge.complete(_SORTING, _DOMAINS, [f"{', '.join(items)}; {' '.join(questions)} {_ABOUT}"])[0])
+    line = f"{', '.join(items)}; {' '.join(questions) or 'which kind?'} {_ABOUT}"
+    guess = noun_phrase(judge.complete(_SORTING, _DOMAINS, [line])[0])
+    guess = guess if attributes else objects_in(guess)
     return "" if guess.lower().startswith(("things", "objects", "items")) else guess

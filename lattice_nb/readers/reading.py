@@ -67,7 +67,7 @@ class Reader:
         "What the models say of `cells`."
         raise InputError(f"A run from the reader {self.name!r} cannot take new words. Make a new run with them all.")
 
-# %% ../../nbs/readers/01_reading.ipynb #910cad84
+# %% ../../nbs/readers/01_reading.ipynb #bda79e11
 @dataclass(frozen=True)
 class Facts:
     "How a reading was made, and what has been noted about it."
@@ -80,8 +80,6 @@ class Facts:
     doubts: tuple[str, ...] = ()  # signs that the model does not know the domain
     warnings: tuple[str, ...] = ()
     preset: str | None = None
-    names: tuple[dict[str, Any], ...] = ()  # of groups
-    groups: int | None = None  # how many were asked for
     command: str | None = None
     versions: dict[str, str] = field(default_factory=dict)
     date: str | None = None
@@ -124,17 +122,15 @@ def odds_reading(
     coords = {axis: np.array(list(words), dtype=object) for axis, words in names.items()}
     return Reading(xr.Dataset({"log_odds": (list(names), values)}, coords), replace(facts, curve=curve, level=level))
 
-# %% ../../nbs/readers/01_reading.ipynb #79b0758a
+# %% ../../nbs/readers/01_reading.ipynb #c3095b2a
 def plain_record(facts: Facts) -> dict[str, Any]:
     "`facts` as a dictionary of what JSON can hold."
     plain = json.loads(json.dumps(asdict(facts), default=float))
     reader, other = plain.pop("reader"), plain.pop("other")
-    plain = {key: value for key, value in plain.items() if key not in _IF_ANY or getattr(facts, key)}
+    if not facts.catalogue:
+        del plain["catalogue"]
     name, models = reader.pop("name"), [card.plain() for card in facts.reader.models]
     return {**other, **plain, **reader, "reader": name, "models": models}
-
-
-_IF_ANY = ("catalogue", "names", "groups")
 
 
 def facts_from(record: Mapping[str, Any]) -> Facts:

@@ -5,29 +5,29 @@
 # %% auto #0
 __all__ = ['label_table', 'read_corrections']
 
-# %% ../../nbs/runs/02_label_tables.ipynb #02835cbc
+# %% ../../nbs/runs/02_label_tables.ipynb #4fd0d7ad
 from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
 
 from ..fca.bits import Floats
-from ..fca.context import Context, mark
-from ..files.errors import InputError, check_type, some, warn
+from ..fca.context import mark
+from ..fca.formats import AnyTable, as_context
+from ..files.errors import InputError, some, warn
 from ..files.matching import finder, matched
 from ..files.reading import read_columns
 from ..files.writing import PathLike
 
-# %% ../../nbs/runs/02_label_tables.ipynb #4b245154
-def label_table(labels: Context | pd.DataFrame, objects: Sequence[str], attributes: Sequence[str]) -> Floats:
+# %% ../../nbs/runs/02_label_tables.ipynb #70c9005c
+def label_table(labels: AnyTable, objects: Sequence[str], attributes: Sequence[str]) -> Floats:
     "`labels` as an array over `objects` × `attributes` of 1, 0, and NaN where nothing is known."
-    check_type("labels", labels, Context, pd.DataFrame)
-    given = labels if isinstance(labels, Context) else Context.from_pandas(labels)
-    values = given.incidence if isinstance(labels, Context) else np.where(labels.isna(), np.nan, given.incidence)
+    given, whole_rows = as_context(labels, "labels"), not isinstance(labels, pd.DataFrame)
+    values = np.where(labels.isna(), np.nan, given.incidence) if isinstance(labels, pd.DataFrame) else given.incidence
     rows, our_rows = matched(given.objects, objects, "labelled objects")
     columns, our_columns = matched(given.attributes, attributes, "labelled attributes")
     table = np.full((len(objects), len(attributes)), np.nan)
-    if isinstance(labels, Context) and len(given.attributes) == len(our_columns) < len(attributes):
+    if whole_rows and len(given.attributes) == len(our_columns) < len(attributes):
         absent = [name for j, name in enumerate(attributes) if j not in our_columns]
         warn(f"The labels never mention {some(absent)}, which therefore count as false for the labelled objects.")
         table[our_rows] = 0

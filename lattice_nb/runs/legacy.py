@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Array', 'ARRAYS', 'version_1_results']
 
-# %% ../../nbs/runs/09_legacy.ipynb #3c262ef7
+# %% ../../nbs/runs/09_legacy.ipynb #51729397
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
@@ -19,7 +19,7 @@ from scipy.stats import rankdata
 
 from ..readers.reading import Reading
 from .options import Options
-from .stages import Results, assess, believe, learn_and_cut
+from .stages import Results, assess, believe, first_tally, learn_and_cut
 from ..scoring.binarising import Cut
 
 # %% ../../nbs/runs/09_legacy.ipynb #5a024267
@@ -242,7 +242,7 @@ def _labelled(tensor: xr.Dataset, scores: Array, rule: str, contrasted: bool) ->
         log_odds = strength - threshold + 1e-6 * (_z(additive) - _z(additive).max())
     return _nudged(log_odds, features, np.where(fair, np.nan, labels)), bool(fair.any())
 
-# %% ../../nbs/runs/09_legacy.ipynb #9adfa348
+# %% ../../nbs/runs/09_legacy.ipynb #97402f7a
 def version_1_results(reading: Reading, options: Options) -> Results:
     "The scores and crosses that a version 1 file has always had, with today's judgement of them."
     scores, rule, contrasted = _unlabelled(reading, options)
@@ -260,4 +260,5 @@ def version_1_results(reading: Reading, options: Options) -> Results:
     made = replace(made, strength=np.where(np.isnan(labels), made.strength, np.where(scores > 0.5, 1.01, 0)))
     belief, today = believe(reading, options), replace(options, rule="auto")
     chance = learn_and_cut(belief, labels, today)[1]
-    return Results(scores, made, *assess(reading, belief, labels, today, chance, made.crosses))
+    audit = first_tally(reading, belief, labels, today).last
+    return Results(scores, made, *assess(reading, belief, labels, audit, chance, made.crosses))

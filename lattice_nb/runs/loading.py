@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['load_run']
 
-# %% ../../nbs/runs/10_loading.ipynb #1d064ac9
+# %% ../../nbs/runs/10_loading.ipynb #5a9bc0b3
 import json
 import tokenize
 import zipfile
@@ -18,14 +18,18 @@ import xarray as xr
 
 from ..fca.context import distinct_names
 from ..files.errors import InputError
+from ..files.folders import finish_writing
 from ..files.matching import numbered
 from ..files.writing import PathLike
+from ..groups.tree import SIZE
 from ..readers.reading import Reading
 from .legacy import ARRAYS, version_1_results
+from .legacy_groups import version_2_tree
 from .options import Options
-from .run import Run
+from .run import Run, known_of, with_tree
 from .stages import Results
 from .storage import FORMAT, RUN_FILE, VERSION, restored, saved_results
+from .work import Work, work_from
 
 # %% ../../nbs/runs/10_loading.ipynb #7e708e67
 def _reading(header: dict[str, Any], arrays: dict[str, Any], options: Options) -> Reading:
@@ -53,7 +57,7 @@ def _reading(header: dict[str, Any], arrays: dict[str, Any], options: Options) -
         raise ValueError("the curve is not finite")
     return Reading(tensor, facts)
 
-# %% ../../nbs/runs/10_loading.ipynb #22b47407
+# %% ../../nbs/runs/10_loading.ipynb #c05ae7ec
 _DAMAGE = (
     *(zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, OSError),  # the archive
     *(tokenize.TokenError, SyntaxError, OverflowError),  # an array's own header
@@ -61,7 +65,7 @@ _DAMAGE = (
 )
 
 
-def _parts(path: Path) -> tuple[Reading, Options, Results | None]:
+def _parts(path: Path) -> tuple[Reading, Options, Results | None, Work]:
     try:
         with path.open("rb") as file, np.lib.npyio.NpzFile(file, allow_pickle=False) as archive:
             header = json.loads(archive["header"].tobytes())
@@ -72,7 +76,7 @@ def _parts(path: Path) -> tuple[Reading, Options, Results | None]:
             arrays = dict(archive)
         reading = _reading(header, arrays, options := Options(**header["options"]))
         results = None if header["version"] == 1 else saved_results(header, arrays, reading.tensor)
-        return reading, options, results
+        return reading, options, results, work_from(header["record"])
     except InputError:
         raise
     except PermissionError as error:
@@ -83,8 +87,13 @@ def _parts(path: Path) -> tuple[Reading, Options, Results | None]:
 
 def load_run(path: PathLike) -> Run:
     "Open a saved run, given its file or the output folder that holds it."
-    path = Path(path, RUN_FILE) if Path(path).is_dir() else Path(path)
+    if (path := Path(path)).is_dir():
+        path = finish_writing(path) / RUN_FILE
     if not path.is_file():
         raise InputError(f"There is no saved run at {path}. Give a {RUN_FILE}, or the folder that holds one.")
-    reading, options, results = _parts(path)
-    return Run(reading.tensor, options, reading.facts, results or version_1_results(reading, options))
+    reading, options, results, work = _parts(path)
+    run = Run(reading.tensor, options, reading.facts, results or version_1_results(reading, options), work)
+    if work.taxonomy:
+        return run
+    names, size = reading.facts.other.get("names", ()), reading.facts.other.get("groups") or SIZE
+    return with_tree(run, version_2_tree(known_of(run), names, size))

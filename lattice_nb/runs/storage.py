@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['FORMAT', 'VERSION', 'RUN_FILE', 'RESULTS', 'run_bytes', 'restored', 'saved_results']
 
-# %% ../../nbs/runs/08_storage.ipynb #b0a71690
+# %% ../../nbs/runs/08_storage.ipynb #27dd1b08
 import io
 import json
 from collections.abc import Mapping
@@ -17,27 +17,28 @@ import xarray as xr
 
 from ..files.catalogues import Entry
 from ..readers import half_spaces, slots, truth  # noqa: F401
-from ..readers.reading import Facts, Reading, facts_from
+from ..readers.reading import Facts, facts_from
 from .options import Options
 from .stages import Results
+from .work import STORED
 from ..scoring.binarising import RULES, Cut
 from ..scoring.verdict import Verdict
 
-# %% ../../nbs/runs/08_storage.ipynb #7d220dc5
+# %% ../../nbs/runs/08_storage.ipynb #4f25e467
 FORMAT, VERSION, RUN_FILE = "lattice_nb.run", 3, "run.npz"
 RESULTS = ("scores", "strength", "confidence")
 
 
-def run_bytes(reading: Reading, options: Options, results: Results) -> bytes:
+def run_bytes(tensor: xr.Dataset, options: Options, record: Mapping[str, Any], results: Results) -> bytes:
     "The content of the file that `Run.save` writes."
-    tensor, made = reading.tensor, results.cut
+    made = results.cut
     header = {
         "format": FORMAT,
         "version": VERSION,
         "axes": {axis: names.values.tolist() for axis, names in tensor.coords.items()},
         "arrays": {name: array.dims for name, array in tensor.data_vars.items()},
         "options": asdict(options),
-        "record": reading.record,
+        "record": record,
         "cut": {"rule": made.rule, "threshold": made.threshold, "reason": made.reason},
         "verdict": asdict(results.verdict),
     }
@@ -48,7 +49,7 @@ def run_bytes(reading: Reading, options: Options, results: Results) -> bytes:
     np.savez_compressed(data, allow_pickle=False, **arrays)
     return data.getvalue()
 
-# %% ../../nbs/runs/08_storage.ipynb #58629061
+# %% ../../nbs/runs/08_storage.ipynb #3f810441
 def restored(record: Mapping[str, Any], tensor: xr.Dataset, options: Options) -> Facts:
     "The facts in a plain `record` of any version."
     settings: dict[str, Any] = {}
@@ -57,7 +58,7 @@ def restored(record: Mapping[str, Any], tensor: xr.Dataset, options: Options) ->
     if name == "probe":
         settings |= {"directions": tensor.direction.values.tolist(), "method": options.method}
         settings |= {"embed": "embedding" in tensor}
-    facts = facts_from({**record, **settings})
+    facts = facts_from({key: value for key, value in record.items() if key not in STORED} | settings)
     if not facts.catalogue:
         return facts
     entries = {entry.label: entry for entry in facts.catalogue.entries}  # a program may have selected some objects

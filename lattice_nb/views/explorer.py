@@ -6,7 +6,7 @@
 __all__ = ['Data', 'Namer', 'MOST_RANKED', 'MOST_RULES', 'MOST_NEAR_RULES', 'QUEUE', 'drawable', 'context_data', 'thresholds',
            'run_data']
 
-# %% ../../nbs/views/05_explorer.ipynb #dbab2071
+# %% ../../nbs/views/05_explorer.ipynb #9f5f07a5
 import base64
 import hashlib
 import json
@@ -22,10 +22,12 @@ from ..fca.context import Context
 from ..fca.enumeration import manageable_support
 from ..fca.lattice import Lattice
 from ..files.errors import counted
+from ..groups.taxonomy import Taxonomy, few
+from ..groups.tree import Rule
 from ..readers.patterns import article, parse_pattern
 from ..readers.statements import statement
 from ..runs.run import Run
-from ..taxonomy.groups import Taxonomy, few, outline, taxonomy
+from ..runs.taxonomies import taxonomy
 from .boxes import Box
 from .diagram import Diagram, draw
 from .heatmap import clustered
@@ -88,38 +90,37 @@ def _step(
         data | {"threshold": threshold, "crosses": lattice.context.crosses, "concepts": total} | _rules(lattice.context)
     )
 
-# %% ../../nbs/views/05_explorer.ipynb #00df2d58
-def _groups(found: Taxonomy) -> Data:
-    row, column = (
-        {name: i for i, name in enumerate(names)} for names in (found.context.objects, found.context.attributes)
-    )
-    picture, box = found.draw(), {group: i for i, group in enumerate(found)}
+# %% ../../nbs/views/05_explorer.ipynb #98170423
+def _tree(found: Taxonomy) -> Data:
+    tree, table, width = found.tree, found.table, len(found.context.attributes)
+
+    def positions(rule: Rule) -> Data:
+        return {side: np.flatnonzero(mask).tolist() for side, mask in zip(("has", "lacks"), table.masks(rule))}
+
     groups = [
-        {
-            "key": group.name,
-            "name": group.name,
-            "label": group.label,
-            "by": group.named_by,
-            "depth": depth,
-            "box": box[group],
-        }
-        | {"objects": [row[g] for g in group.objects], "parents": [parent.name for parent in group.parents]}
-        | {"attributes": [column[m] for m in group.attributes], "lacks": [column[m] for m in group.lacks]}
-        | {"exceptions": [[row[g], [column[m] for m in wrong]] for g, wrong in group.exceptions.items()]}
-        for depth, group in outline(found)
+        {"id": node.id, "key": node.name, "name": node.name, "parent": node.parent, "by": node.named_by}
+        | {"label": positions(node.label), "rules": [*map(positions, node.rules)]}
+        for node in tree.nodes
     ]
-    edges = [(box[group], box[parent]) for group in found for parent in group.parents]
-    return {"groups": groups, "picture": _picture(picture.boxes, picture.layout, edges, picture.caption)}
+    return {
+        "groups": groups,
+        "homes": [[name, list(homes)] for name, homes in tree.homes.items()],
+        "moved": list(tree.moved),
+        "issued": tree.issued,
+        "size": tree.size,
+        "earlier": [list(edit) for edit in tree.edits],
+        "kinds": list(table.columns[width:]),
+        "kindCrosses": _encoded(table.crosses[:, width:], "u1"),
+        "kindChance": _encoded(np.minimum(255, 256 * table.chance[:, width:]).round(), "u1"),
+    }
 
 
 def _table(context: Context, shade: NDArray[Any], found: Taxonomy | None) -> Data:
-    groups = None if found is None else _groups(found)
-    identity = (
-        json.dumps([context.objects, context.attributes, [g.name for g in found or ()]]).encode() + shade.tobytes()
-    )
+    tree = None if found is None else _tree(found)
+    identity = json.dumps([context.objects, context.attributes, tree]).encode() + shade.tobytes()
     order = [clustered(table).tolist() for table in (shade, shade.T)]
     names = {"objects": context.objects, "attributes": context.attributes}
-    return names | {"id": hashlib.sha256(identity).hexdigest()[:16], "order": order, "taxonomy": groups}
+    return names | {"id": hashlib.sha256(identity).hexdigest()[:16], "order": order, "taxonomy": tree}
 
 
 def context_data(lattice: Lattice, against: Context | None = None, found: Taxonomy | None = None) -> Data:
@@ -152,7 +153,7 @@ def _sentences(run: Run) -> Data | None:
         "logProb": _encoded(np.clip(100 * log_prob.values, -32000, 0).round(), "<i2") if log_prob.size <= 2e6 else None,
     }
 
-# %% ../../nbs/views/05_explorer.ipynb #7fcb3139
+# %% ../../nbs/views/05_explorer.ipynb #d42dfba1
 QUEUE = 100  # doubtful cells; after so many answers, the run should learn before it asks for more
 
 
@@ -175,6 +176,7 @@ def run_data(run: Run, namer: Namer | None = None, found: Taxonomy | None = None
         "levels": _encoded(levels, "u1"),
         "strength": _encoded(strength, "<f4"),
         "chance": _encoded(run.chance.to_numpy(), "<f4"),
+        "answered": _encoded(run.labelled, "u1"),
         "sentences": _sentences(run),
         "queues": {"doubtful": _queue(run, run.suggest_cells(QUEUE)), "audit": _queue(run, run.audit_cells())},
         "texts": [entry.text for entry in run.facts.catalogue.entries] if run.texts else None,

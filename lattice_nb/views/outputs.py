@@ -6,7 +6,7 @@
 __all__ = ['Files', 'CHANGES', 'MOST_EXPORTED', 'MOST_MEMBERSHIPS', 'RUN_FILES', 'table_csv', 'write_run', 'write_lattice',
            'write_comparison']
 
-# %% ../../nbs/views/08_outputs.ipynb #cd7d4c6e
+# %% ../../nbs/views/08_outputs.ipynb #f5eff06c
 import json
 from collections.abc import Iterable, Mapping
 from pathlib import Path
@@ -22,19 +22,22 @@ from ..fca.formats import cross_rows, cxt_text
 from ..fca.implications import Implications
 from ..fca.lattice import Lattice
 from ..files.errors import InputError, warn
-from ..files.folders import write_folder
+from ..files.folders import check_folder, locked, write_folder
 from ..files.writing import PathLike, csv_text
-from ..runs.run import Run
-from ..runs.storage import RUN_FILE, run_bytes
-from ..taxonomy.export import taxonomy_csv, taxonomy_turtle
-from ..taxonomy.groups import Taxonomy, taxonomy
+from ..groups.ontologies import turtle
+from ..groups.sheets import taxonomy_csv
+from ..groups.taxonomy import Taxonomy
+from ..runs.keeping import keep_work
+from ..runs.run import Run, file_of
+from ..runs.storage import RUN_FILE
+from ..runs.taxonomies import taxonomy
 from .explorer import Namer, drawable
 from .figures import rendered
 from .heatmap import heatmap
 from .pages import section
 from .report import comparison_report, lattice_report, run_report
 
-# %% ../../nbs/views/08_outputs.ipynb #0b29b859
+# %% ../../nbs/views/08_outputs.ipynb #0e037a39
 Files = dict[str, str | bytes]
 CHANGES = "What this revision changed"  # the title of the table that is also written as changes.csv
 MOST_EXPORTED = 20_000  # concepts; each is written with its whole extent
@@ -45,13 +48,15 @@ RUN_FILES = (
     "heatmap.png",
     "scores.csv",
     "confidence.csv",
+    "sources.csv",
+    "members.csv",
     "context.csv",
     "context.cxt",
     RUN_FILE,
-    *(f"taxonomy.{kind}" for kind in ("csv", "ttl", "svg", "pdf", "tex")),
+    *(f"taxonomy.{kind}" for kind in ("csv", "ttl", "skos.ttl", "svg", "pdf", "tex")),
 )
 
-# %% ../../nbs/views/08_outputs.ipynb #3ffd5750
+# %% ../../nbs/views/08_outputs.ipynb #6ee2355c
 def table_csv(table: pd.DataFrame) -> str:
     "`table` as CSV with guarded labels. A missing value is blank, and an index is written if it has a name."
     named = bool(table.index.name)
@@ -74,10 +79,12 @@ def _taxonomy_files(found: Taxonomy, verdict: str = "") -> Files:
     return drawn | {
         "taxonomy.tex": picture.tikz(),
         "taxonomy.csv": taxonomy_csv(found),
-        "taxonomy.ttl": taxonomy_turtle(found, verdict),
+        "taxonomy.ttl": turtle(found, False, verdict),
+        "taxonomy.skos.ttl": turtle(found, True, verdict),
+        "members.csv": table_csv(found.members()),
     }
 
-# %% ../../nbs/views/08_outputs.ipynb #bb47f48d
+# %% ../../nbs/views/08_outputs.ipynb #97f2ce41
 def write_run(
     run: Run,
     folder: PathLike,
@@ -90,7 +97,8 @@ def write_run(
     strength = pd.DataFrame(run.cut.strength.clip(0, 1), list(run.objects), list(run.attributes))
     files = _context_files(context) | _taxonomy_files(found := taxonomy(run), str(run.verdict))
     files |= {
-        RUN_FILE: run_bytes(run.reading, run.options, run.results),
+        RUN_FILE: (saved := file_of(run)),
+        "sources.csv": table_csv(run.sources),
         "scores.csv": table_csv(run.scores),
         "confidence.csv": table_csv(run.confidence.round(3)),
         "lattice.svg": rendered(drawable(context).draw(confidence=run.concept_confidence).figure(), "svg"),
@@ -105,11 +113,12 @@ def write_run(
         texts = run.texts
         rows = [("object", "attribute", "value", "text"), *((g, m, "", texts.get(g, "")) for g, m in audit)]
         files["audit.csv"] = csv_text(row if texts else row[:3] for row in rows)
-    return write_folder(
-        folder,
-        files | ({"metrics.json": evaluation.to_json()} if evaluation else {}),
-        [card.plain() for card in run.facts.reader.models],
-    )
+    if evaluation:
+        files["metrics.json"] = evaluation.to_json()
+    with locked(folder):
+        check_folder(folder, files)
+        keep_work(Path(folder, RUN_FILE), saved)
+        return write_folder(folder, files, [card.plain() for card in run.facts.reader.models])
 
 # %% ../../nbs/views/08_outputs.ipynb #85b90386
 def write_lattice(

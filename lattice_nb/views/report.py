@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['run_report', 'lattice_report', 'comparison_report']
 
-# %% ../../nbs/views/07_report.ipynb #3e76bec1
+# %% ../../nbs/views/07_report.ipynb #88925281
 from collections.abc import Iterable
 from dataclasses import asdict
 
@@ -15,9 +15,9 @@ from ..evaluation.compare import Comparison
 from ..evaluation.evaluate import Evaluation
 from ..fca.context import Context
 from ..fca.lattice import Lattice
+from ..groups.taxonomy import Taxonomy
 from ..readers.truth import domain_of
 from ..runs.run import Run
-from ..taxonomy.groups import Taxonomy
 from .explorer import Namer, context_data, drawable, run_data
 from .pages import Section, facts, page, section
 

@@ -5,29 +5,35 @@
 # %% auto #0
 __all__ = ['WIDTH', 'draw_taxonomy']
 
-# %% ../../nbs/views/03a_taxonomy.ipynb #dd889188
+# %% ../../nbs/views/03a_taxonomy.ipynb #20746ed1
 from ..files.errors import counted
-from ..taxonomy.groups import Group, Taxonomy
+from ..groups.taxonomy import Group, Taxonomy
 from .boxes import Box, Line, Picture
 from .figures import BLUE, shortened
 from .layout import lay_out
 
-# %% ../../nbs/views/03a_taxonomy.ipynb #b4caf03f
+# %% ../../nbs/views/03a_taxonomy.ipynb #43f78555
 WIDTH = 26  # characters
+
+
+def _is_named(group: Group) -> bool:
+    return bool(group.kind) or group.name != group.label
+
+
+def _is_suggested(group: Group) -> bool:
+    "Whether a model named the group without being asked who belongs to it, as it did before format 3."
+    return group.named_by == "model" and not group.kind
 
 
 def _box(group: Group) -> Box:
     marks = [*group.marks, *(f"not: {name}" for name in group.lacks)] or [group.label]
-    marks = [shortened("& " * bool(i) + mark, 32) for i, mark in enumerate(marks)]
-    named = group.named_by != "table"
-    lines = [
-        (text, "attribute")
-        for text in ([shortened(group.name) + "?" * (group.named_by == "model")] if named else marks)
-    ]
-    examples = next((text for n in (3, 2) if len(text := ", ".join(group.objects[:n])) <= WIDTH), group.objects[0])
+    marks = [shortened(f"& {mark}" if i else mark, 32) for i, mark in enumerate(marks)]
+    named, doubt = _is_named(group), "?" if _is_suggested(group) else ""
+    lines = [(text, "attribute") for text in ([shortened(group.name) + doubt] if named else marks)]
+    examples = next(text for n in (3, 2, 1) if len(text := ", ".join(group.objects[:n])) <= WIDTH or n == 1)
     misfits = 0 if named else len(group.misfits)
     size = f"{len(group.objects) - misfits:,} + {misfits:,} alike" if misfits else counted(len(group.objects), "object")
-    return Box([*lines, (shortened(examples, 32), "object"), (size, "note")], [BLUE] * named, False)
+    return Box([*lines, (shortened(examples, 32), "object"), (size, "note")], [BLUE] if named else [], False)
 
 
 def draw_taxonomy(taxonomy: Taxonomy) -> Picture:
@@ -35,9 +41,10 @@ def draw_taxonomy(taxonomy: Taxonomy) -> Picture:
     boxes, place = [_box(group) for group in taxonomy], {group: i for i, group in enumerate(taxonomy)}
     edges = [(place[group], place[parent]) for group in taxonomy for parent in group.parents]
     boxes = boxes or [Box([("no groups", "note")], [], False)]
-    legend = "A box lies within those above it, and names its most typical members. "
-    alike = any(group.misfits and group.named_by == "table" for group in taxonomy)
-    legend += "In 5 + 2 alike, five fit the bold label, and two do not but resemble them. " * alike
-    legend += "A name with ? is the model's suggestion. " * any(group.named_by == "model" for group in taxonomy)
+    legend = "A box lies within those above it, and names its surest members. "
+    if any(group.misfits and not _is_named(group) for group in taxonomy):
+        legend += "In 5 + 2 alike, five fit the bold label, and two do not but resemble them. "
+    if any(map(_is_suggested, taxonomy)):
+        legend += "A name with ? is the model's suggestion. "
     layout = lay_out([box.size for box in boxes], edges, room=960, row_gap=22)
     return Picture(boxes, [Line()] * len(edges), layout, legend + taxonomy.summary)

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['anywidget', 'traitlets', 'checked_corrections', 'Explorer', 'explore']
 
-# %% ../../nbs/views/06_widget.ipynb #fe499da5
+# %% ../../nbs/views/06_widget.ipynb #59c8edd8
 from numbers import Integral
 from typing import Any
 
@@ -13,12 +13,17 @@ import numpy as np
 import pandas as pd
 
 from ..fca.context import Context
-from ..files.errors import InputError, check_type, require
-from ..runs.run import Run
-from ..taxonomy.groups import Naming, Taxonomy, named_taxonomy
-from ..taxonomy.naming import renamed, with_names
+from ..fca.formats import AnyTable, as_context
+from ..files.errors import InputError, check_choice, check_type, require
+from ..groups.editing import ACTIONS, edited
+from ..groups.placing import Table, followed
+from ..groups.sheets import named
+from ..groups.taxonomy import Taxonomy, shown
+from ..groups.tree import Edit, Tree
+from ..runs.run import Run, with_tree
+from ..runs.taxonomies import taxonomy
 from .explorer import Namer, context_data, drawable, run_data
-from .pages import TEMPLATES
+from .pages import SCRIPT, TEMPLATES
 
 # %% ../../nbs/views/06_widget.ipynb #75b4b47a
 anywidget: Any = require("anywidget", "lab")
@@ -40,20 +45,20 @@ def checked_corrections(entries: list[Any], rows: int, columns: int) -> list[Any
             )
     return [[int(i), int(j), bool(value)] for i, j, value in entries]
 
-# %% ../../nbs/views/06_widget.ipynb #222eccc2
+# %% ../../nbs/views/06_widget.ipynb #6c80c13e
 class Explorer(anywidget.AnyWidget):  # type: ignore[misc]
     "A run or a context to explore and correct."
 
-    _esm, _css = (TEMPLATES.get_template(name).render() for name in ("script.js", "explorer.css"))
+    _esm, _css = SCRIPT, TEMPLATES.get_template("explorer.css").render()
     data = traitlets.Dict().tag(sync=True)
     step = traitlets.Int().tag(sync=True)
     corrections = traitlets.List().tag(sync=True)  # [row, column, value], the latest last
-    names = traitlets.List().tag(sync=True)  # [a group's name, its new one]
+    edits = traitlets.List().tag(sync=True)  # [action, subject, target], of the tree
+    names = traitlets.List().tag(sync=True)  # [a group's name, its new one], applied before the edits
 
     def __init__(self, source: Run | Context, namer: Namer | None = None) -> None:
         check_type("The source", source, Run, Context)
         self._source, self._namer = source, namer
-        self._namings: list[list[Naming]] = [list(source.facts.names) if isinstance(source, Run) else []]
         super().__init__()
         self._refresh()
         self.observe(self._refresh, ["corrections", "names"])
@@ -62,27 +67,39 @@ class Explorer(anywidget.AnyWidget):  # type: ignore[misc]
     def _checked(self, proposal: Any) -> Any:
         return checked_corrections(proposal.value, len(self._source.objects), len(self._source.attributes))
 
+    @traitlets.validate("edits")  # type: ignore[untyped-decorator]
+    def _checked_edits(self, proposal: Any) -> Any:
+        for action, _, _ in proposal.value:
+            check_choice("An edit in the widget", action, [name for name in ACTIONS if name != "define"])
+        self._edited(proposal.value)
+        return [list(edit) for edit in proposal.value]
+
     def _refresh(self, _change: object = None) -> None:
-        # A name is tied to the objects that its group had when it was given, so each is worked out only once.
-        del self._namings[len(self.names) + 1 :]
-        for old, new in self.names[len(self._namings) - 1 :]:
-            self._namings.append(renamed(self._namings[-1], self._groups(), {old: new}))
-        revised, offset = self._revised(), self.step - self.data.get("start", 0)
+        revised, offset = self._answered(), self.step - self.data.get("start", 0)
+        self._revised, self._found = revised, self._named(revised)
         if isinstance(revised, Run):
-            data = run_data(revised, self._namer, self._groups(revised))
+            data = run_data(revised, self._namer, self._found)
         else:
-            data = context_data(drawable(revised), found=self._groups(revised))
+            data = context_data(drawable(revised), found=self._found)
         with self.hold_sync():
             self.data, self.step = data, int(np.clip(data["start"] + offset, 0, len(data["steps"]) - 1))
 
-    def _revised(self) -> Run | Context:
+    def _answered(self) -> Run | Context:
         source, labels = self._source, self.labels
         if isinstance(source, Context):
             return Context.from_pandas(labels.fillna(source.to_pandas().astype(float)))
-        return with_names(source.with_labels(labels) if self.corrections else source, self._namings[-1])
+        return source.with_labels(labels) if self.corrections else source
 
-    def _groups(self, revised: Run | Context | None = None) -> Taxonomy:
-        return named_taxonomy(revised or self._revised(), self._namings[-1])
+    def _named(self, revised: Run | Context) -> Taxonomy:
+        found = taxonomy(revised if isinstance(revised, Run) else self._source)
+        if isinstance(revised, Context):
+            found = shown(followed(found.tree, found.table, table := Table.of(revised)), table)
+        for old, new in self.names:
+            found = shown(named(found, {old: new}), found.table)
+        return found
+
+    def _edited(self, edits: list[Any]) -> Tree:
+        return edited(self._found.tree, self._found.table, [("edits", Edit(*edit)) for edit in edits])
 
     @property
     def labels(self) -> pd.DataFrame:
@@ -95,7 +112,7 @@ class Explorer(anywidget.AnyWidget):  # type: ignore[misc]
     @property
     def context(self) -> Context:
         "The crosses at the slider's threshold, as corrected."
-        revised = self._revised()
+        revised = self._revised
         return (
             revised.context(threshold=self.data["steps"][self.step]["threshold"])
             if isinstance(revised, Run)
@@ -104,13 +121,13 @@ class Explorer(anywidget.AnyWidget):  # type: ignore[misc]
 
     @property
     def run(self) -> Run:
-        "The run with the corrections, the names and the slider's threshold."
-        if not isinstance(revised := self._revised(), Run):
+        "The run with the corrections, the edits and the slider's threshold."
+        if not isinstance(self._revised, Run):
             raise InputError("This explorer shows a Context, which has no run. Use its `context`.")
-        moved = self.step != self.data["start"]
+        revised, moved = with_tree(self._revised, self._edited(self.edits)), self.step != self.data["start"]
         return revised.with_options(threshold=self.data["steps"][self.step]["threshold"]) if moved else revised
 
-# %% ../../nbs/views/06_widget.ipynb #f7188f85
-def explore(source: Run | Context, namer: Namer | None = None) -> Explorer:
+# %% ../../nbs/views/06_widget.ipynb #0285da71
+def explore(source: Run | AnyTable, namer: Namer | None = None) -> Explorer:
     "The explorer as a Jupyter widget. For names, pass `namer=lambda concepts: suggest_names(model, concepts)`."
-    return Explorer(source, namer)
+    return Explorer(source if isinstance(source, Run) else as_context(source, "The source, unless it is a Run,"), namer)

@@ -1,0 +1,56 @@
+// The shapes that the other modules share. nbs/views/05_explorer.ipynb makes the data.
+
+/**
+ * One line of edits.csv, tagged by its action. Groups, objects and attributes go by their names.
+ * A `skip` passes over a question: it can be undone like the rest, but it is never exported.
+ * @typedef {"yes" | "no" | "skip" | "rename" | "merge" | "delete" | "parent" | "move" | "add"} Action
+ * @typedef {{action: Action, subject: string, target: string}} Edit
+ * @typedef {{done: Edit[][], undone: Edit[][]}} History  Each step is the edits of one click.
+ */
+
+/**
+ * @typedef {{has: number[], lacks: number[]}} Rule  Positions among the attributes, and then the kinds.
+ * @typedef {{id: string, name: string, parent: string, by: string, label: Rule, rules: Rule[]}} Group
+ * @typedef {{groups: Map<string, Group>, homes: Map<string, string[]>, moved: Set<string>, issued: number}} Tree
+ * @typedef {(object: number, column: number) => boolean} Has
+ */
+
+/**
+ * @typedef {{kind: "group", id: string}
+ *   | {kind: "object", name: string, asked?: number[]}
+ *   | {kind: "attributes", asked: number[], within?: string}
+ *   | null} Selection  The group whose id is empty holds the objects that are in none.
+ */
+
+/**
+ * @typedef {[text: string, style: string]} Line
+ * @typedef {{at: number[], size: number[], lines: Line[], intent?: number[], differs?: boolean, name?: string,
+ *   confidence?: number}} Box
+ * @typedef {{size: number[], caption: string, nodes: Box[], edges: [number, number, number[][]][]}} Picture
+ * @typedef {Picture & {threshold: number | null, crosses: number, concepts: number, rulesNote: string,
+ *   rules: [number[], number[], number, string][]}} Step
+ * @typedef {[object: number, attribute: number, statement: string]} Question
+ */
+
+/**
+ * @typedef {object} Data
+ * @property {string} id
+ * @property {string[]} objects
+ * @property {string[]} attributes
+ * @property {number[][]} order  Of the heat map's rows, and of its columns.
+ * @property {Step[]} steps  One for each place of the threshold.
+ * @property {number} start  The step that is the run's own.
+ * @property {string} levels
+ * @property {string} [strength]
+ * @property {string} [chance]
+ * @property {string} [answered]
+ * @property {string[]} [texts]
+ * @property {string} [verdict]
+ * @property {Record<string, Question[]>} [queues]
+ * @property {{templates: string[][], an: number[][], directions: string[], models: string[],
+ *   logProb?: string}} [sentences]
+ * @property {{groups: Group[], homes: [string, string[]][], moved: string[], issued: number, size: number,
+ *   earlier: string[][], kinds: string[], kindCrosses: string, kindChance: string}} [taxonomy]
+ */
+
+export {};
