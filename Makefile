@@ -29,7 +29,8 @@ $(PEERS): constraints.txt
 	touch $@
 
 demo: $(SETUP)
-	$(BIN)/lattice-nb demo
+	@echo "The first run downloads SmolLM3-3B (6.2 GB). Sorting the list then takes about a minute on two cores."
+	$(BIN)/lattice-nb ask --objects data/household.txt --out out/demo
 
 test: lint check-export
 	$(BIN)/python tests/run_notebooks.py

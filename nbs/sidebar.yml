@@ -13,10 +13,12 @@ website:
           - theory/06_lemma2.ipynb
           - scoring/00_contrast.ipynb
           - readers/08a_asking.ipynb
-          - taxonomy/01_choosing.ipynb
+          - groups/01_choosing.ipynb
+          - readers/12_kinds.ipynb
           - scoring/04_labels.ipynb
           - paper/12_emergence.ipynb
           - montague/03_modifier_tests.ipynb
+          - paper/13_conclusion.ipynb
       - section: "Tutorials"
         contents:
           - tutorials/01_taxonomy.ipynb
@@ -83,6 +85,8 @@ website:
               - readers/09_truth.ipynb
               - readers/10_counterexamples.ipynb
               - readers/11_half_spaces.ipynb
+              - readers/12a_proposing.ipynb
+              - readers/12b_members.ipynb
           - section: "Scoring"
             contents:
               - scoring/01_binarising.ipynb
@@ -94,20 +98,29 @@ website:
               - runs/01_options.ipynb
               - runs/02_label_tables.ipynb
               - runs/03_stages.ipynb
+              - runs/03a_work.ipynb
               - runs/04_run.ipynb
               - runs/04a_cells.ipynb
               - runs/05_probe.ipynb
               - runs/06_ask.ipynb
               - runs/06a_half_spaces.ipynb
+              - runs/06b_kinds.ipynb
               - runs/07_revising.ipynb
+              - runs/07a_taxonomies.ipynb
               - runs/08_storage.ipynb
+              - runs/08a_keeping.ipynb
               - runs/09_legacy.ipynb
+              - runs/09a_legacy_groups.ipynb
               - runs/10_loading.ipynb
           - section: "Taxonomies"
             contents:
-              - taxonomy/02_groups.ipynb
-              - taxonomy/03_naming.ipynb
-              - taxonomy/04_export.ipynb
+              - groups/02_tree.ipynb
+              - groups/03_placing.ipynb
+              - groups/04_drafting.ipynb
+              - groups/05_editing.ipynb
+              - groups/06_taxonomy.ipynb
+              - groups/07_sheets.ipynb
+              - groups/08_ontologies.ipynb
           - section: "Evaluation"
             contents:
               - evaluation/01_datasets.ipynb
@@ -154,7 +167,8 @@ website:
               - models/12_vectors.ipynb
               - models/13_answers.ipynb
               - models/14_served.ipynb
-              - models/15_fitting.ipynb
+              - models/14a_replies.ipynb
+              - models/15_sizing.ipynb
               - models/16_states.ipynb
               - models/17_access.ipynb
           - section: "Views"

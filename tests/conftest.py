@@ -18,6 +18,7 @@ pytest_plugins = ["browsing"]
 DISTILBERT = "distilbert/distilbert-base-uncased"
 DISTILGPT2 = "distilbert/distilgpt2"
 SMOL = "HuggingFaceTB/SmolLM2-135M-Instruct"
+SMOL_360 = "HuggingFaceTB/SmolLM2-360M-Instruct"  # the smallest that can propose kinds
 BERT = "google-bert/bert-base-uncased"
 
 

@@ -28,11 +28,11 @@ def read(count, *flags):
         torch.cpu._is_avx512_bf16_supported = lambda: False
     import lattice_nb as ln
     from lattice_nb.models.engine import Engine
-    from lattice_nb.models.fitting import load_judge
 
     zoo, released = ln.load_dataset("zoo").gold, not hasattr(ln.Run, "texts")
     objects = zoo.objects[:: 101 // int(count)][: int(count)]
     if released:
+        from lattice_nb.models.fitting import load_judge
         from lattice_nb.readers.truth import LocalJudge, read_truth
 
         judge = LocalJudge(Engine(load_judge(None, "cpu"), cache=False))
@@ -43,6 +43,7 @@ def read(count, *flags):
         import numpy as np
 
         from lattice_nb.files.catalogues import Entry
+        from lattice_nb.models.sizing import load_judge
         from lattice_nb.readers.heads import shipped
         from lattice_nb.readers.judges import judge_for
         from lattice_nb.readers.tables import Questions, stopping_at

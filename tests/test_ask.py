@@ -1,7 +1,5 @@
 """The true-or-false reader, on the smallest SmolLM2."""
 
-import sys
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -121,14 +119,14 @@ def test_the_table_is_written_before_the_groups_are_named(cli, monkeypatch):
 
     monkeypatch.setattr("lattice_nb.readers.asking.Asking.least_skill", -1)
     monkeypatch.setattr("lattice_nb.readers.truth._unknown", lambda *_: [])
-    monkeypatch.setattr(sys.modules[ln.name_groups.__module__], "suggested_nouns", interrupted)
+    monkeypatch.setattr("lattice_nb.runs.kinds.find_kinds", interrupted)
     assert "The table is in o" in cli("ask", "--gold", "zoo.csv", "--model", SMOL, "--out", "o", status=130).err
     assert len(ln.load_run("o").objects) == 6
 
 
 def test_short_memory_names_a_smaller_model_before_any_download(cli, monkeypatch):
     monkeypatch.setattr("psutil.virtual_memory", lambda: type("Memory", (), {"available": 4.6e9}))
-    monkeypatch.setattr("lattice_nb.models.fitting.best_device", lambda: "cpu")
+    monkeypatch.setattr("lattice_nb.models.sizing.best_device", lambda: "cpu")
     assert "--model HuggingFaceTB/SmolLM2-1.7B" in cli("ask", "--gold", "zoo.csv", "--out", "o", status=2).err
     monkeypatch.setattr("psutil.virtual_memory", lambda: type("Memory", (), {"available": 5e9}))
     assert "about 7.4 GB" in cli("ask", "--gold", "zoo.csv", "--exact", "--out", "o", status=2).err

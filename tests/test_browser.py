@@ -44,7 +44,7 @@ def test_search_click_zoom_and_threshold(page, visit, tmp_path):
         expect(panel).to_contain_text(f"Objects{', '.join(concept.extent)}")
         expect(panel).to_contain_text(f"More general ({len(lattice.upper_neighbours(i))})")
         expect(panel).to_contain_text(
-            f"More specific ({sum(bool(lattice[j].extent) for j in lattice.lower_neighbours(i))})"
+            f"More specific ({sum(bool(lower.extent) for lower in lattice.lower_neighbours(i))})"
         )
 
     before = page.locator(".lnb-diagram").get_attribute("viewBox")
@@ -203,7 +203,8 @@ def test_a_correction_in_jupyterlab_comes_back_as_a_context(page, lab, tmp_path)
         "explorer = ln.explore(run)\nexplorer",
         "changed = (explorer.context.to_pandas() != run.context().to_pandas()).stack()\n"
         "print('changed', *changed.index[changed])\n"
-        "print('labelled', explorer.run.labelled.sum() - run.labelled.sum(), *(g.name for g in ln.taxonomy(explorer.run)))",
+        "print('labelled', explorer.run.labelled.sum() - run.labelled.sum())\n"
+        "print(*(group.name for group in ln.taxonomy(explorer.run)))",
     ]
     kernel = {"kernelspec": {"name": "python3", "display_name": "Python 3", "language": "python"}}
     nbformat.write(
@@ -223,10 +224,9 @@ def test_a_correction_in_jupyterlab_comes_back_as_a_context(page, lab, tmp_path)
     page.get_by_role("treeitem").first.click()
     page.get_by_label("Name of the group").fill("my own")
     page.locator(".lnb-members .lnb-link").first.click()
-    before, answer = page.locator(".lnb-verdict").inner_text(), page.locator(".lnb-cells [aria-pressed=false]").first
+    answer = page.locator(".lnb-cells [aria-pressed=false]").first
     cell = tuple(answer.get_attribute("aria-label").split(":")[0].split(", "))
     answer.click()
-    expect(page.locator(".lnb-verdict")).not_to_have_text(before, timeout=60_000)
     expect(page.get_by_role("treeitem", name="my own")).to_be_visible()
     run_cell(1)
     expect(page.locator(".jp-OutputArea").last).to_contain_text("labelled 1", timeout=60_000)

@@ -15,7 +15,7 @@ from conftest import SMOL
 
 import lattice_nb as ln
 from lattice_nb.files import errors
-from lattice_nb.models import eight_bit, fitting
+from lattice_nb.models import eight_bit, sizing
 from lattice_nb.models.running import runner_for
 from lattice_nb.readers import tables
 from lattice_nb.readers.asking import Asking, preamble
@@ -50,15 +50,15 @@ def test_the_product_is_right_without_vnni():
 def test_arm_stays_in_sixteen_bits(monkeypatch):
     monkeypatch.setattr("platform.machine", lambda: "arm64")
     monkeypatch.setattr("lattice_nb.models.loading.activation_bits", eight_bit.activation_bits.__wrapped__)
-    monkeypatch.setattr(fitting, "LARGE_GB", 0.1)
-    assert fitting.load_judge(SMOL, "cpu", exact=False).precision == "bfloat16"
+    monkeypatch.setattr(sizing, "LARGE_GB", 0.1)
+    assert sizing.load_judge(SMOL, "cpu", exact=False).precision == "bfloat16"
     with pytest.warns(ln.LatticeWarning, match="held in bfloat16"):
         assert ln.load_model(SMOL, "cpu", "int8").precision == "bfloat16"
 
 
 @needs_eight_bits
 def test_a_large_model_is_asked_in_eight_bits_unless_exact(cli, monkeypatch, fresh_cache):
-    monkeypatch.setattr(fitting, "LARGE_GB", 0.1)
+    monkeypatch.setattr(sizing, "LARGE_GB", 0.1)
     runs, command = {}, ["ask", "--gold", "zoo.csv", "--model", SMOL, "--device", "cpu"]
     for precision, options in {"int8": [], "bfloat16": ["--exact"]}.items():
         cli(*command, *options, "--out", precision)
@@ -75,7 +75,7 @@ def teachable(monkeypatch, fresh_cache):
     """The smallest model passes its exam, and a small job pays for a head."""
     monkeypatch.setattr(Asking, "least_skill", -1)
     settings = Stopping(taught=100, repaid=100, good_error=2, depths=(0.8,))
-    monkeypatch.setattr(sys.modules["lattice_nb.runs.ask"], "own_head", partial(tables.own_head, settings=settings))
+    monkeypatch.setattr(tables, "own_head", partial(tables.own_head, settings=settings))
     monkeypatch.setattr(Stopping, "most_error", 2)
 
 
@@ -104,7 +104,7 @@ def test_a_head_is_fitted_used_saved_and_used_again(smol, teachable, tmp_path):
 def test_a_head_that_disagrees_is_dropped_and_the_verdict_says_so(smol, teachable, monkeypatch):
     reader = ask(smol, OBJECTS, ATTRIBUTES).facts.reader
     wrong = replace(reader.head, weights=(*reader.head.weights[:-1], 20.0))
-    monkeypatch.setattr(sys.modules["lattice_nb.runs.ask"], "shipped", lambda _: Shipped(SMOL, reader.exam, wrong))
+    monkeypatch.setattr(tables, "shipped", lambda _: Shipped(SMOL, reader.exam, wrong))
     run = ask(smol, OBJECTS, ATTRIBUTES)
     assert "read with every layer" in str(run.verdict) and "stopped at layer" not in run.record["models"][0]
     assert run.tensor.equals(ask(smol, OBJECTS, ATTRIBUTES, exact=True).tensor)

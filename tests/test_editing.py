@@ -104,7 +104,7 @@ def test_random_edits_answers_and_new_objects(seed, tmp_path):
             assert ancestor is None, "no cycle"
         named = {id for id, (name, _, _) in old.items() if name == subject and action != "move"}
         for id, (name, parent, _) in old.items():
-            if id not in named and parent not in named:
+            if id not in named and parent not in named and (action, name) != ("merge", target):
                 assert new[id][:2] == (name, parent)
         if action in ("yes", "no", "new"):
             kept = np.s_[: len(before.objects)]
@@ -186,17 +186,17 @@ def test_new_objects_that_fit_nowhere_are_listed(cli):
 
 
 def test_an_answer_that_agrees_changes_nothing_and_one_that_does_not_may_spread():
-    start = seeded_run(1, 60)
-    cells = start.context().to_pandas().stack()
-    contrary = [("no" if cells[cell] else "yes", *cell) for cell in start.suggest_cells(25)]
+    table = seeded_run(1, 60).context()
+    start = run_of(table, sure=np.where(np.arange(7) == 0, 0.5, 3))  # it is unsure about m0
+    contrary = [("yes", g, "m0") for g in start.objects if "m0" not in table.intent(g)][:15]
     run = ln.revise(start, edits=edits_of(*contrary))
     flipped = run.cut.crosses != start.cut.crosses
-    assert flipped.sum() > 25 and ((run.sources != "read").to_numpy() == flipped).all()
-    assert (run.sources == "answered").sum().sum() == 25
+    assert flipped.sum() > 15 and ((run.sources != "read").to_numpy() == flipped).all()
+    assert (run.sources == "answered").sum().sum() == 15
     held = ln.revise(start, edits=edits_of(*contrary), spread=False)
-    assert (held.cut.crosses != start.cut.crosses).sum() == 25
+    assert (held.cut.crosses != start.cut.crosses).sum() == 15
     disputed = held.context().to_pandas() != (held.scores > held.cut.threshold)
-    assert all(disputed.loc[cell] for cell in held.suggest_cells(5))
+    assert disputed.sum().sum() >= 3 and all(disputed.loc[cell] for cell in held.suggest_cells(3))
     for cell, crossed in run.context().to_pandas().stack().sample(60, random_state=0).items():
         confirmed = ln.revise(run, edits=edits_of(("yes" if crossed else "no", *cell)))
         assert confirmed.context() == run.context() and shape_of(confirmed) == shape_of(run)
@@ -211,7 +211,8 @@ def test_an_audit_measures_the_corrected_table():
         return ln.revise(ln.revise(run, edits=edits_of(*answers[:10])), edits=edits_of(*answers[10:]))
 
     first = audited(run)
-    assert first.verdict.accuracy[0] < 0.9 and not first.audit_cells()
+    wrong = sum(m in ("m0", "m1") for _, m in run.audit_cells())
+    assert wrong and first.verdict.accuracy[0] == (30 - wrong) / 30 and not first.audit_cells()
     second = audited(ln.revise(first, truth[["m0", "m1"]].astype(float), spread=False))
     assert second.verdict.accuracy[0] == 1 and "an audit of the other cells found 30 of 30" in str(second.verdict)
 

@@ -109,6 +109,8 @@ def test_the_layout_that_a_message_names_works(cli):
     said = cli("lattice", "t.csv", "--layout", "pairs", "--header")
     assert "objects: 2, attributes: 3, crosses: 4" in said.out and "'sharp teeth'" in said.err
     Path("t.csv").write_text("tool,job,so\nsaw,cuts,ja\nsaw,pierces,nein\nawl,pierces,ja\n")
+    assert "crosses: 2" in cli("lattice", "t.csv", "--layout", "pairs").out
+    Path("t.csv").write_text("tool,job,so\nsaw,cuts,igen\nsaw,pierces,nem\nawl,pierces,igen\n")
     assert "--layout pairs" not in cli("lattice", "t.csv", "--layout", "pairs", status=2).err
 
 

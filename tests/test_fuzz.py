@@ -79,7 +79,8 @@ PARSERS = {
         ".csv",
         lambda path: edited(GROUPS.tree, GROUPS.table, read_edits(path)),
         texts(
-            'action,subject,target\nadd,x,fly\ndefine,x,"swim, not: hunt"\nmerge,g1,g2\nmove,duck,x\nparent,x,\ndelete,x,\n'
+            'action,subject,target\nadd,x,fly\ndefine,x,"swim, not: hunt"\nmerge,g1,g2\n'
+            "move,duck,x\nparent,x,\ndelete,x,\n"
         ),
     ),
     "cxt": (".cxt", ln.Context.read, written(".cxt")),

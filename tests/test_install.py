@@ -24,7 +24,9 @@ def test_a_clean_install_runs_the_demo(kind, tmp_path):
         package = f"git+{ROOT.as_uri()}"
     else:
         shutil.copytree(
-            ROOT, tmp_path / "source", ignore=shutil.ignore_patterns(".*", "_docs", "_proc", "nbs", "out", "*.egg-info")
+            ROOT,
+            tmp_path / "source",
+            ignore=shutil.ignore_patterns(".*", "_docs", "_proc", "nbs", "out", "node_modules", "*.egg-info"),
         )
         run(sys.executable, "-m", "build", f"--{kind}", "--outdir", tmp_path / "dist", cwd=tmp_path / "source")
         [package] = (tmp_path / "dist").iterdir()

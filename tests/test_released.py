@@ -59,10 +59,12 @@ def test_nothing_released_is_gone_or_changed():
         if now is None:
             faults.append(f"{name} is gone")
             continue
+        required = [p[0] for p in before if p[2] is None]  # such an argument may gain a default
+        now = [[p[0], p[1], None] if p[0] in required else p for p in now]
         positional = [p for p in before if p[1] == "POSITIONAL_OR_KEYWORD"]
         faults += [f"{name} has changed {p[0]}" for p in before if p not in now and p != ONCE]
         faults += [f"{name} needs {p[0]}" for p in now if p not in before and p[2] is None and "VAR" not in p[1]]
-        faults += [f"{name} has another order"] * (now[: len(positional)] != positional)
+        faults += [] if now[: len(positional)] == positional else [f"{name} has another order"]
     assert not faults
 
 

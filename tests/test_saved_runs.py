@@ -88,7 +88,7 @@ def test_version_2_takes_new_objects(kind):
 
 
 def without_examples(outline):
-    """Each group's depth, name, size and further parents, since the examples are now the surest members and not the most typical."""
+    """Each group's depth, name, size and further parents. The example members may differ."""
     return [
         (line.split(" | ")[0], [part for part in line.split(" | ") if "also under" in part])
         for line in outline.splitlines()

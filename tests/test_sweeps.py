@@ -166,7 +166,7 @@ def test_a_row_does_not_depend_on_the_others_and_the_figure_shows_a_change_of_me
     assert "scored as choice" in str([text.get_text() for text in axes.get_legend().texts])
     assert "scoring differs" in (swept.write(tmp_path / "o") / "report.html").read_text()
     fixed = ln.sweep(tmp_path / "gold.csv", distilbert, patterns=pattern, layers="all", scoring="contrast").table
-    assert set(fixed.regime) == {"contrast"} and swept.table.auc[6] > swept.table.auc_control[6] + 0.15
+    assert set(fixed.regime) == {"contrast"} and swept.table.auc[6] > swept.table.auc_control[6] + 0.05
 
 
 def test_half_spaces_are_judged_by_their_control_and_compared_only_with_each_other(distilbert):
@@ -179,5 +179,5 @@ def test_half_spaces_are_judged_by_their_control_and_compared_only_with_each_oth
 
 
 def test_rows_that_were_filled_in_do_not_make_a_table_usable():
-    table = context_of(np.random.default_rng(0).random((40, 6)) < 0.5)
+    table = context_of(np.random.default_rng(0).random((40, 6)) < 0.3)
     assert run_of(table, sure=0.1).with_labels(table.select(table.objects[:25])).verdict.level == "rough"

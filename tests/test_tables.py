@@ -100,6 +100,10 @@ def test_the_sample_tables(test_data):
         if file.stem in refused:
             with pytest.raises(ln.InputError, match=refused[file.stem]):
                 ln.Context.read(file)
+        elif file.stem == "checkbox":
+            assert (ln.Context.read(file).shape, ln.Context.read(file).crosses) == ((4, 3), 7)
+        elif file.stem == "zero_padded":
+            assert ln.Context.read(file).objects == ("02138", "00501", "10001")
         elif file.stem in ("marks_german", "fimi"):
             assert np.array_equal(ln.Context.read(file).incidence, RIGHT.incidence)
         else:

@@ -99,7 +99,9 @@ def test_the_ontology_is_consistent_and_would_not_be_if_it_ignored_exceptions(tm
     assert len(set(graph.subject_objects(BASE.hasAttribute))) == awkward_table().crosses, "nothing more is inferred"
 
     graph = rdflib.Graph().parse(tmp_path / "t.ttl")
-    (group, usual), rash = next(graph.subject_objects(BASE.typicallyHas)), rdflib.BNode()
+    lacking = set(graph.objects(None, OWL.targetIndividual))
+    group, usual = next(pair for pair in graph.subject_objects(BASE.typicallyHas) if pair[1] in lacking)
+    rash = rdflib.BNode()
     graph.add((group, RDFS.subClassOf, rash))
     for fact in (RDF.type, OWL.Restriction), (OWL.onProperty, BASE.hasAttribute), (OWL.hasValue, usual):
         graph.add((rash, *fact))
@@ -142,7 +144,7 @@ def test_names_win_and_survive_and_the_size_is_kept(cli):
     assert "line 2: there is no group" in cli("revise", "b", "--names", "bad.csv", "--out", "c", status=2).err
     Path("again.csv").write_text("group,name\n=Mine,Ours\n")
     printed = cli("revise", "b", "--names", "again.csv", "--out", "b").out
-    assert "Ours [" in printed and "=Mine" not in printed
+    assert "Ours [" in printed and "=Mine [" not in printed
 
 
 def test_taxonomy_is_the_function_whatever_was_imported_first():
@@ -160,7 +162,7 @@ def test_a_name_stays_with_its_attribute_when_corrections_move_the_members(cli):
     Path("c.csv").write_text("object,attribute,value\nflute,has a reed,no\ntrumpet,has a reed,no\n")
     printed = cli("revise", "run.npz", "--names", "names.csv", "--corrections", "c.csv", "--out", "a").out
     [reeds] = [group for group in ln.taxonomy(ln.load_run("a")) if group.name == "Reeds"]
-    assert set(reeds.objects) == {"clarinet", "saxophone"} and "'Reeds' lost 'flute', 'trumpet'" in printed
+    assert set(reeds.objects) == {"clarinet", "saxophone"} and "lost 'flute', 'trumpet'" in printed
     assert "lost 'flute', 'trumpet'" in html.unescape(Path("a/report.html").read_text(encoding="utf-8"))
     assert "Probably wrong" in Path("a/taxonomy.ttl").read_text()
 

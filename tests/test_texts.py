@@ -187,7 +187,7 @@ def test_a_collection_has_the_texts_and_labels_of_its_gold_table(name, test_data
 
 @pytest.mark.slow
 def test_the_default_model_on_described_tables_that_shaped_nothing(test_data):
-    from lattice_nb.models.fitting import load_judge
+    from lattice_nb.models.sizing import load_judge
 
     model, scores, sure = load_judge(None, exact=False), {}, []
     for name in COLLECTIONS:

@@ -55,14 +55,14 @@ if TYPE_CHECKING:
 # %% auto #0
 __all__ = ['judge_named', 'size_of', 'print_sample', 'ask']
 
-# %% ../../nbs/cli/04_ask.ipynb #5305f953
+# %% ../../nbs/cli/04_ask.ipynb #7253a85a
 def judge_named(name: str | None, **loading: Any) -> Any:
     "A loaded model, or the name of a served one. `loading` holds the options that only a local model can use."
     if name and name.startswith("openai:"):
         if given := [f"--{key.replace('_', '-')}" for key, value in loading.items() if value]:
             raise InputError(f"{given[0]} has no effect on a served model. Leave it out.")
         return name
-    from lattice_nb.models.fitting import load_judge
+    from lattice_nb.models.sizing import load_judge
 
     tell("Loading the model.")
     return load_judge(name, **loading)

@@ -23,7 +23,7 @@ from lattice_nb.cli.shared import (
 )
 from ..files.errors import tell
 
-# %% ../../nbs/cli/09_modifiers.ipynb #531d4312
+# %% ../../nbs/cli/09_modifiers.ipynb #fe43251f
 def modifiers(
     model: Annotated[
         list[str], option("A hub name, a folder, word vectors, or openai:MODEL. Repeatable.", "NAME_OR_FILE")
@@ -56,10 +56,9 @@ def modifiers(
     encoders = (ln.load_encoder(name, pooling, layer, trust_remote_code, batch_size) for name in dict.fromkeys(model))
     results = [ln.modifier_tests(encoder, words, max_adjectives, distance, cache) for encoder in encoders]
     for result in results if not as_json else ():
-        print(
-            f"{result}\n"
-            + f"\nFor longer phrases, by their types:\n{result.longer.round(3)}\n" * bool(len(result.longer))
-        )
+        print(f"{result}\n")
+        if len(result.longer):
+            print(f"For longer phrases, by their types:\n{result.longer.round(3)}\n")
     if as_json:
         print(json.dumps(summary_of(results)))
     if out:

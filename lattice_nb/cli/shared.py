@@ -161,7 +161,7 @@ def read_words(
         )
     return Words(objects, attributes)
 
-# %% ../../nbs/cli/02_shared.ipynb #af83fc68
+# %% ../../nbs/cli/02_shared.ipynb #2bb61aa7
 def read_labels(
     file: Path | None, corrections: Path | None, words: Words, table: Mapping[str, Any]
 ) -> pd.DataFrame | None:
@@ -192,7 +192,7 @@ def check_out(out: Path, scored: bool) -> None:
     from lattice_nb.files.folders import check_folder
     from lattice_nb.views.outputs import RUN_FILES
 
-    check_folder(out, [*RUN_FILES, *["metrics.json"] * scored])
+    check_folder(out, [*RUN_FILES, "metrics.json"] if scored else RUN_FILES)
 
 # %% ../../nbs/cli/02_shared.ipynb #7f701904
 def cluster(scheduler: str | None) -> AbstractContextManager[Any]:

@@ -31,7 +31,7 @@ from lattice_nb.cli.shared import (
 )
 from ..files.errors import InputError
 
-# %% ../../nbs/cli/11_sweep.ipynb #4acaa12f
+# %% ../../nbs/cli/11_sweep.ipynb #9b2bf133
 def sweep(
     out: Out,
     dataset: Dataset = None,
@@ -64,7 +64,7 @@ def sweep(
     "Score one table over models, checkpoints, layers and readers."
     from lattice_nb.evaluation import datasets
     from lattice_nb.files.folders import check_folder
-    from lattice_nb.models.fitting import JUDGES
+    from lattice_nb.models.sizing import JUDGES
     from lattice_nb.views.sweeps import SWEEP_FILES, readable, sweep_verdict
 
     if bool(dataset) == bool(gold):

@@ -139,7 +139,7 @@ _NAME_PATTERNS = (
     "It is true that {object} {attribute}.",
 )
 
-# %% ../../nbs/evaluation/01_datasets.ipynb #b809ee7f
+# %% ../../nbs/evaluation/01_datasets.ipynb #1dee1de2
 _PUBLISHED: dict[str, tuple[Callable[..., Context], tuple[str, ...]]] = {
     "paper/region-language": (_pairs, ("country-language.txt",)),
     "paper/animal-behavior": (_pairs, ("animal-habit.txt",)),
@@ -175,7 +175,7 @@ def load_dataset(name: str, preset: str | None = None) -> Dataset:
     reader, files = _PUBLISHED[name]
     own = {"zoo": tuple(read_list(bundled("animals.patterns.txt"))), "physical": _THING_PATTERNS}
     own |= {"things": _THING_PATTERNS, "elements": _NAME_PATTERNS, "candy": _NAME_PATTERNS}
-    printed = tuple(pattern + "." * (preset != "paper") for pattern in PAPER_PATTERNS.get(name, ()))
+    printed = tuple(pattern if preset == "paper" else f"{pattern}." for pattern in PAPER_PATTERNS.get(name, ()))
     return Dataset(name, reader(*(fetch(SOURCES[file]) for file in files)), own.get(name, printed))
 
 

@@ -53,7 +53,7 @@ def in_words(rule: Implication | Rule) -> str:
     premise, conclusion = (rule.premise, rule.conclusion) if isinstance(rule, Implication) else rule
     return f"Everything{' with ' + some(premise, 99) + ' also' if premise else ''} has {some(conclusion, 99)}"
 
-# %% ../../nbs/fca/15_exploration.ipynb #204e2b4a
+# %% ../../nbs/fca/15_exploration.ipynb #c9b5fe0d
 def with_counterexample(
     context: Context, asked: Implication, accepted: Sequence[Rule], name: str, attributes: Iterable[str]
 ) -> Context:
@@ -62,7 +62,7 @@ def with_counterexample(
     row = np.isin(range(table.shape[1]), positions(attributes, context.attributes, "attribute"))
     own = set(table.columns[row])
     if not own.issuperset(asked.premise) or own.issuperset(asked.conclusion):
-        having = f"have {some(asked.premise, 99)} and " * bool(asked.premise)
+        having = f"have {some(asked.premise, 99)} and " if asked.premise else ""
         raise InputError(f"{name!r} is no counter-example: it must {having}lack one of {some(asked.conclusion, 99)}.")
     for rule in accepted:
         if own.issuperset(rule[0]) and not own.issuperset(rule[1]):

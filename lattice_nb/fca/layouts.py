@@ -77,7 +77,7 @@ def _guess_layout(rows: list[Row]) -> str:
         return "cross" if rows[0].cells[0].lower() == "object" else "pairs" if len(rows[0].cells) == 2 else "rows"
     return "pairs" if _are_pairs(rows) else "rows" if len(rows[0].cells) > 2 and _are_rows(rows) else "cross"
 
-# %% ../../nbs/fca/02_layouts.ipynb #e3d31820
+# %% ../../nbs/fca/02_layouts.ipynb #26521c34
 def _has_header(rows: list[Row], where: str) -> bool:
     first = [cell for cell in rows[0].cells if cell]
     objects, attributes = column(rows[1:], 0), [cell for row in rows[1:] for cell in row.cells[1:]]
@@ -86,8 +86,10 @@ def _has_header(rows: list[Row], where: str) -> bool:
         return True
     if first[0] in objects or set(first[1:]) & set(attributes):
         return False
-    header = any(headings) or _is_numbered(first)
-    if header or len(set(attributes) - {""}) < sum(map(bool, attributes)):
+    question = first[-1].endswith("?") and not any(cell.endswith("?") for cell in attributes)  # as in a survey
+    header = any(headings) or _is_numbered(first) or question
+    parts = [part.strip() for cell in attributes for part in re.split("[;|,]", cell) if part]
+    if header or len(set(parts)) < len(parts):
         taken, option = ("a header", "header=False (--no-header)") if header else ("data", "header=True (--header)")
         warn(f"{where}, line {rows[0].line}: {', '.join(first[:3])!r} was read as {taken}. If not, pass {option}.")
     return header

@@ -45,7 +45,7 @@ def _typed(name: str, cells: list[str], where: str) -> "pd.Series[Any]":
         [float(cell.replace(",", ".").replace("−", "-")) if cell in present else None for cell in cells], dtype=float
     )
 
-# %% ../../nbs/fca/08a_many_valued.ipynb #91eda915
+# %% ../../nbs/fca/08a_many_valued.ipynb #2988faba
 def scaled_table(rows: list[Row], where: str) -> Table:
     "The context of a many-valued table."
     rows = without_totals(framed(rows, where, None, True)[0], where)
@@ -55,4 +55,5 @@ def scaled_table(rows: list[Row], where: str) -> Table:
     ordinal = [name for name, values in columns.items() if values.dtype == float]
     check_size(len(body), sum(values.nunique() for values in columns.values()))
     table = pd.DataFrame(columns, pd.RangeIndex(len(body))).set_axis(column(body, 0))
-    return Table(scale(table, ordinal), "a many-valued table" + f", ordinal in {some(ordinal)}" * bool(ordinal))
+    remark = f", ordinal in {some(ordinal)}" if ordinal else ""
+    return Table(scale(table, ordinal), f"a many-valued table{remark}")

@@ -73,14 +73,14 @@ def parse_fimi(text: str) -> Context:
             raise InputError(f"Line {number} repeats an item. If it is a table of 0 and 1, give it names and commas.")
     return _context([*map(str, range(len(rows)))], sorted({item for row in rows for item in row}, key=int), rows)
 
-# %% ../../nbs/fca/03a_other_tools.ipynb #7f3b565b
+# %% ../../nbs/fca/03a_other_tools.ipynb #426930b1
 def parse_slf(text: str) -> Context:
     "The context in a Galicia file."
     parts = re.split(r"(?im)^\[(lattice|objects|attributes|relation)\]$", "\n".join(map(tidy, split_lines(text))))
     if [name.lower() for name in parts[1::2]] != ["lattice", "objects", "attributes", "relation"]:
         raise InputError("It needs the sections [Lattice], [Objects], [Attributes] and [relation], in that order.")
     sizes, objects, attributes, lines = ([*filter(None, part.split("\n"))] for part in parts[2::2])
-    if sizes != [str(len(objects)), str(len(attributes))] or len(lines) != len(objects) * bool(attributes):
+    if sizes != [str(len(objects)), str(len(attributes))] or len(lines) != (len(objects) if attributes else 0):
         found = f"{len(objects)} objects, {len(attributes)} attributes and {len(lines)} rows"
         raise InputError(f"It promises the sizes {some(sizes)}, but has {found}. Mend the sizes.")
     check_size(len(objects), len(attributes))

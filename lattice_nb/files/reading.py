@@ -167,7 +167,7 @@ def read_rows(path: PathLike, sheet: str | None = None) -> list[Row]:
         for line, cells in rows
     ]
 
-# %% ../../nbs/files/03_reading.ipynb #c1e60e33
+# %% ../../nbs/files/03_reading.ipynb #6172ceb2
 def read_columns(
     path: PathLike, headings: Sequence[str], optional: Sequence[str] = (), strict: bool = False
 ) -> list[Row]:
@@ -175,7 +175,9 @@ def read_columns(
     rows = read_rows(path)
     for i, row in enumerate(rows[:10]):  # a title may stand above the header
         head = [folded(cell) for cell in row.cells]
-        if joined := [cell for cell in head if set(headings) <= set(re.split(r'[\s"]*[,;\t][\s"]*', cell))]:
+        parts = {cell: re.split(r'[\s"]*[,;\t][\s"]*', cell) for cell in head}
+        if not set(headings) <= set(head) and set(headings) <= set().union(*parts.values()):
+            joined = [cell for cell in head if len(parts[cell]) > 1]
             raise InputError(
                 f"{path}, line {row.line}: the columns were not split, so {joined[0]!r} is one cell. "
                 "In your spreadsheet, use Text to Columns and save it again."

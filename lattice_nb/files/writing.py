@@ -39,7 +39,7 @@ def write_file(path: PathLike, content: str | bytes) -> Path:
             partial.unlink()
     return path
 
-# %% ../../nbs/files/02_writing.ipynb #a38bec90
+# %% ../../nbs/files/02_writing.ipynb #8fafd800
 def tidy(text: str) -> str:
     "`text` without outer or repeated white space."
     return " ".join(text.split())
@@ -81,4 +81,4 @@ def csv_text(rows: Iterable[Iterable[object]], delimiter: str = ",") -> str:
     text = io.StringIO()
     cells = ([guard(cell) if isinstance(cell, str) else cell for cell in row] for row in rows)
     csv.writer(text, delimiter=delimiter).writerows(cells)
-    return "\ufeff" * (not text.getvalue().isascii()) + text.getvalue()
+    return text.getvalue() if text.getvalue().isascii() else "\ufeff" + text.getvalue()

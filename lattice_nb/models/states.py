@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['load_any', 'hidden_states']
 
-# %% ../../nbs/models/16_states.ipynb #7faf7f58
+# %% ../../nbs/models/16_states.ipynb #3f29ca39
 from collections.abc import Sequence
 from typing import Any
 
@@ -15,10 +15,10 @@ from ..files.errors import InputError
 from .cache import Vector
 from .encoder_names import SHORT_NAMES
 from .encoders import Encoder, load_body, pooled_states
-from .fitting import load_judge
 from .lens import depth_of
 from .loading import LanguageModel, best_device, checkpoint, fingerprint, loading, revision_of
 from .pieces import start_token
+from .sizing import load_judge
 
 # %% ../../nbs/models/16_states.ipynb #9e71d146
 def load_any(name: str, revision: str | None = None, trust_remote_code: bool = False, **options: Any) -> LanguageModel:

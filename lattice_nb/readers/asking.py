@@ -65,7 +65,7 @@ class Judge(Protocol):
     def complete(self, instruction: str, examples: str, lines: Sequence[str]) -> list[str]:
         "The few words that end each line."
 
-# %% ../../nbs/readers/08a_asking.ipynb #c1410ed1
+# %% ../../nbs/readers/08a_asking.ipynb #24c0fe7c
 @dataclass(frozen=True)
 class Asking:
     "The constants of the true-or-false reader."
@@ -77,7 +77,7 @@ class Asking:
     text_offset: float = -0.43  # a and b for objects with a text, about which the model is right more quietly
     text_slope: float = 4.65
     bare_answer: float = 1.4  # the log-odds of a plain True from a skilled model: right four times in five
-    margin: float = 0.15  # above the centre, in spreads, from which an object is of a kind
+    margin: float = 0.15  # above the centre, in spreads, from which a bare name is of a kind
     least_skill: float = 0.5  # below this, a model fails statements that any adult would pass
     least_spread: float = 0.28  # of a table's answers, against the test's: between nonsense and the faintest real table
     hesitant: float = 0.35  # an answer this near the centre, in the same unit; most must be firmer

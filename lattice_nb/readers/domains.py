@@ -38,7 +38,7 @@ def noun_phrase(text: str) -> str:
     found = re.match(r"\W*((?:[^\W\d_][\w'-]*,? ?){1,6})(?:[.\n*\"]|$)", text)
     return found[1].strip(", ") if found else ""
 
-# %% ../../nbs/readers/08c_domains.ipynb #a35b3cfa
+# %% ../../nbs/readers/08c_domains.ipynb #cad03950
 def _spaced(clues: Sequence[str], most: int) -> list[str]:
     return [defused(clue[:120]) for clue in sorted(clues)[:: max(1, -(-len(clues) // most))]]
 
@@ -53,4 +53,4 @@ def guess_domain(judge: Judge, entries: Sequence[Entry], attributes: Sequence[st
     line = f"{', '.join(items)}; {' '.join(questions) or 'which kind?'} {_ABOUT}"
     guess = noun_phrase(judge.complete(_SORTING, _DOMAINS, [line])[0])
     guess = guess if attributes else objects_in(guess)
-    return "" if guess.lower().startswith(("things", "objects", "items")) else guess
+    return "" if re.search(r"^(things|objects|items)|\bother\b", guess.lower()) else guess

@@ -93,7 +93,7 @@ class LocalJudge:
         plain = {"skip_special_tokens": True, "clean_up_tokenization_spaces": False}
         return [model.tokenizer.decode(ids[ids >= 0], **plain) for ids in written]
 
-# %% ../../nbs/readers/08b_judges.ipynb #a4db7ce1
+# %% ../../nbs/readers/08b_judges.ipynb #9903c229
 def served_judge(name: str, cache: bool = True, batch_size: int | None = None, client: Any = None) -> Served:
     "The judge for `openai:NAME`."
     if client or (batch_size is not None and batch_size < 1):
@@ -120,8 +120,8 @@ def judge_for(
         served = served_judge(model, cache, batch_size, client)
         return served, examine(served), card_of_server(model, served)
     from lattice_nb.models.engine import Engine  # torch is loaded only now
-    from lattice_nb.models.fitting import load_judge
     from lattice_nb.models.loading import card_of
+    from lattice_nb.models.sizing import load_judge
 
     named = model is None or isinstance(model, str | os.PathLike)
     loaded: Any = load_judge(None if model is None else str(model), exact=exact) if named else model

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['OPENING', 'EMPTY', 'line_for', 'noun_in', 'nouns_for', 'broader_nouns', 'claim_for']
 
-# %% ../../nbs/readers/12a_proposing.ipynb #57737aea
+# %% ../../nbs/readers/12a_proposing.ipynb #6585bcdc
 import re
 from collections.abc import Sequence
 
@@ -58,8 +58,10 @@ def line_for(entry: Entry, facet: str = "") -> str:
         return f"Text: {': '.join(filter(None, [name, defused(entry.text[:OPENING])]))}\n{heading or 'Category'}:"
     return f"{name}. {heading}:" if heading else f"{name}:"
 
-# %% ../../nbs/readers/12a_proposing.ipynb #db4f3327
-EMPTY = re.compile("object|thing|item|entity|structure|place|product|concept|category|type|other|unknown")
+# %% ../../nbs/readers/12a_proposing.ipynb #d45c8b83
+EMPTY = re.compile(
+    "(.* )?(object|thing|item)|entity|structure|place|product|concept|category|type|other|unknown|none.*"
+)
 
 
 def noun_in(reply: str) -> str:
@@ -84,9 +86,7 @@ def broader_nouns(judge: Judge, nouns: Sequence[str]) -> list[str]:
     "A broader noun for each of `nouns`."
     return [*map(noun_in, judge.complete(_INSTRUCTION, _BROADER, [f"{noun}:" for noun in nouns]))] if nouns else []
 
-# %% ../../nbs/readers/12a_proposing.ipynb #67e03d86
-def claim_for(noun: str, by: str, described: bool) -> str:
-    "The attribute that stands for `noun`, where the objects are sorted `by` something, or are `described` by texts."
-    if by:
-        return f"{by.rstrip(':?.')}: {noun}"
-    return f"Category: {noun}" if described else f"is {article(noun)} {noun}"
+# %% ../../nbs/readers/12a_proposing.ipynb #d32e13e2
+def claim_for(noun: str, by: str) -> str:
+    "The attribute that stands for `noun`, where the objects may be sorted `by` something."
+    return f"{by.rstrip(':?.')}: {noun}" if by else f"is {article(noun)} {noun}"

@@ -6,7 +6,7 @@
 __all__ = ['calibrate', 'Belief', 'believe', 'learn_and_cut', 'holding', 'disputed', 'first_tally', 'assess', 'Results',
            'conclude']
 
-# %% ../../nbs/runs/03_stages.ipynb #d3b68145
+# %% ../../nbs/runs/03_stages.ipynb #7154858a
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -18,11 +18,11 @@ from ..readers.reading import Reading
 from .options import Options
 from ..scoring.binarising import Cut, cut, pooled
 from ..scoring.calibration import Evidence, automatic_cut, automatic_rule, weigh, weigh_odds
-from ..scoring.confidence import honest_odds, ignorance, tempered
+from ..scoring.confidence import calibrated_odds, ignorance, tempered
 from ..scoring.labels import inferred, learn, learnt_level, object_features
 from ..scoring.verdict import Audit, Tally, Verdict, judge, tallied
 
-# %% ../../nbs/runs/03_stages.ipynb #631bc54f
+# %% ../../nbs/runs/03_stages.ipynb #1350e00a
 def calibrate(reading: Reading, options: Options) -> Evidence:
     "The evidence in a reading."
     tensor = reading.tensor
@@ -53,7 +53,7 @@ def believe(reading: Reading, options: Options) -> Belief:
     if best.regime == "odds":
         log_odds, level = pooled(best.views, options.pool), reading.facts.level
     else:
-        log_odds, level = honest_odds(best.scores(options.pool), automatic_cut(best, options.pool))
+        log_odds, level = calibrated_odds(best.scores(options.pool), automatic_cut(best, options.pool))
     embedding = reading.tensor.embedding.values if "embedding" in reading.tensor else None
     silent = (
         np.isnan(reading.tensor.log_odds.values).all(axis=2)

@@ -16,7 +16,7 @@ from scipy.special import expit, logit
 from ..fca.bits import Floats, Mask
 from ..models.vectors import unit_rows
 
-# %% ../../nbs/scoring/04_labels.ipynb #15bb55b6
+# %% ../../nbs/scoring/04_labels.ipynb #81178f96
 @dataclass(frozen=True)
 class Learning:
     "How wrong we expect a reader to be, as standard deviations of log-odds, and how far an answer carries."
@@ -24,7 +24,7 @@ class Learning:
     attribute: float = 0.8  # a reader misjudges how common an attribute is…
     object: float = 0.3  # …is a little too generous or too mean to an object…
     similar: float = 2.5  # …and above all makes the same mistake about objects that are alike
-    reach: float = 2.0  # objects at a right angle share exp(-reach) of that
+    reach: float = 2.0  # the correlation of two objects' errors is exp(reach × (cosine - 1))
     embedding: float = 0.7  # the embedding's part in likeness, if there is one; the rest is the row of scores
     sure: float = 0.8  # the chance from which an answer may flip a cell that it is not about
     settling: int = 50  # after this many answers the cut is halfway to where the probabilities put it
@@ -46,7 +46,7 @@ def object_features(
     smooth = likeness @ (directions[:, kept] / np.sqrt(sizes[kept]))
     return np.hstack([settings.similar * smooth, np.full((len(places), 1), settings.attribute)])
 
-# %% ../../nbs/scoring/04_labels.ipynb #0ac120af
+# %% ../../nbs/scoring/04_labels.ipynb #986be33d
 def learn(log_odds: Floats, features: Floats, labels: Floats, settings: Learning = Learning()) -> Floats:
     "The `log_odds`, moved by the `labels`, which are 1, 0 or NaN. The labelled cells are not yet pinned."
     rows = np.flatnonzero(~np.isnan(labels).all(axis=1))
@@ -56,16 +56,16 @@ def learn(log_odds: Floats, features: Floats, labels: Floats, settings: Learning
         return flat[len(rows) :].reshape(features.shape[1], -1), settings.object * flat[: len(rows), None]
 
     def loss(flat: Floats) -> tuple[float, Floats]:
-        weights, generosity = parts(flat)
-        moved = log_odds[rows] + seen @ weights + generosity
+        weights, row_errors = parts(flat)
+        moved = log_odds[rows] + seen @ weights + row_errors
         surprise, error = (np.logaddexp(0, moved) - given * moved) * known, (expit(moved) - given) * known
         gradient = np.append(settings.object * error.sum(axis=1), seen.T @ error)
         return float(surprise.sum() + flat @ flat / 2), gradient + flat
 
     start = np.zeros(len(rows) + features.shape[1] * labels.shape[1])
-    weights, generosity = parts(minimize(loss, start, jac=True, method="L-BFGS-B", tol=1e-7).x)
+    weights, row_errors = parts(minimize(loss, start, jac=True, method="L-BFGS-B", tol=1e-7).x)
     moved = log_odds + features @ weights
-    moved[rows] += generosity
+    moved[rows] += row_errors
     return np.asarray(moved)
 
 # %% ../../nbs/scoring/04_labels.ipynb #f7fa975b

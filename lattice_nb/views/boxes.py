@@ -66,7 +66,7 @@ def _draw_box(axes: Axes, box: Box, x: float, y: float) -> None:
         baseline = y - h / 2 + PADDING + LEADING * i + 7.8
         axes.text(x, baseline, text, size=SIZE, weight=weight, color=ink, ha="center", zorder=4)
 
-# %% ../../nbs/views/02a_boxes.ipynb #31a491f0
+# %% ../../nbs/views/02a_boxes.ipynb #57346da4
 _TEX = {character: "\\" + character for character in "&%$#_{}"}
 _TEX |= {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "|": r"\textbar{}"}
 _TEX |= {"<": r"\textless{}", ">": r"\textgreater{}", "≥": r"$\geq$", "✗": r"$\times$", "[": "{[}", "]": "{]}"}
@@ -87,7 +87,7 @@ def _tikz(boxes: Sequence[Box], layout: Layout, caption: str) -> str:
     for box, (x, y) in zip(boxes, layout.centres):
         text = r"\\".join(f"{{{fonts[style]}{tex(line)}}}" for line, style in box.lines)
         style = f"draw, rounded corners=3pt, fill=white, align=center, minimum width={box.size[0]:.0f}pt"
-        out.append(rf"\node[{style}{', dashed' * box.differs}] at ({x:.1f},{y:.1f}) {{{text}}};")
+        out.append(rf"\node[{style}{', dashed' if box.differs else ''}] at ({x:.1f},{y:.1f}) {{{text}}};")
     width, height = layout.size
     out.append(
         rf"\node[anchor=north west, text width={max(width, 380):.0f}pt] at (0,{height + 8:.0f}) {{{tex(caption)}}};"

@@ -90,7 +90,7 @@ def _missing(lattice: Lattice, shown: Lattice) -> list[str]:
         notes.append("Each box counts every object that has all its bold attributes, and names some of them.")
     return notes
 
-# %% ../../nbs/views/03_diagram.ipynb #ddd6b880
+# %% ../../nbs/views/03_diagram.ipynb #e202f7b2
 def draw(
     lattice: Lattice,
     labels: str = "reduced",  # or "full", or "counts" for attributes and sizes alone
@@ -128,8 +128,9 @@ def draw(
         boxes.append(Box(lines, [colour for name, colour in zip(lit, HIGHLIGHTS) if name in concept.intent], differs))
     notes = _missing(lattice, shown)
     notes += [f"{colour}: {name}." for name, colour in zip(lit, ("Blue", "Orange", "Green", "Purple"))]
-    notes += ["A percentage says how much of the group to expect to be right."] * (sure is not None)
-    notes += [
-        "Dashed: in the other table these objects make no concept. ✗: there it lacks an attribute of this box."
-    ] * bool(against)
+    if sure is not None:
+        notes.append("A percentage says how much of the group to expect to be right.")
+    if against:
+        notes.append("Dashed: in the other table these objects make no concept.")
+        notes.append("✗: there it lacks an attribute of this box.")
     return Diagram(shown, boxes, lay_out([box.size for box in boxes], shown.edges.tolist()), " ".join(notes))

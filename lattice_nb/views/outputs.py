@@ -56,12 +56,13 @@ RUN_FILES = (
     *(f"taxonomy.{kind}" for kind in ("csv", "ttl", "skos.ttl", "svg", "pdf", "tex")),
 )
 
-# %% ../../nbs/views/08_outputs.ipynb #6ee2355c
+# %% ../../nbs/views/08_outputs.ipynb #b1dbc32c
 def table_csv(table: pd.DataFrame) -> str:
     "`table` as CSV with guarded labels. A missing value is blank, and an index is written if it has a name."
     named = bool(table.index.name)
     rows = (["" if cell is pd.NA or cell != cell else cell for cell in row] for row in table.itertuples(named, None))
-    return csv_text([[table.index.name] * named + list(table.columns), *rows])
+    header = [table.index.name, *table.columns] if named else list(table.columns)
+    return csv_text([header, *rows])
 
 
 def _context_files(context: Context) -> Files:

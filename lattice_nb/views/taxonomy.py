@@ -12,7 +12,7 @@ from .boxes import Box, Line, Picture
 from .figures import BLUE, shortened
 from .layout import lay_out
 
-# %% ../../nbs/views/03a_taxonomy.ipynb #43f78555
+# %% ../../nbs/views/03a_taxonomy.ipynb #40971183
 WIDTH = 26  # characters
 
 
@@ -26,10 +26,10 @@ def _is_suggested(group: Group) -> bool:
 
 
 def _box(group: Group) -> Box:
-    marks = [*group.marks, *(f"not: {name}" for name in group.lacks)] or [group.label]
-    marks = [shortened(f"& {mark}" if i else mark, 32) for i, mark in enumerate(marks)]
+    conditions = [*group.marks, *(f"not: {name}" for name in group.lacks)] or [group.label]
+    conditions = [shortened(f"& {text}" if i else text, 32) for i, text in enumerate(conditions)]
     named, doubt = _is_named(group), "?" if _is_suggested(group) else ""
-    lines = [(text, "attribute") for text in ([shortened(group.name) + doubt] if named else marks)]
+    lines = [(text, "attribute") for text in ([shortened(group.name) + doubt] if named else conditions)]
     examples = next(text for n in (3, 2, 1) if len(text := ", ".join(group.objects[:n])) <= WIDTH or n == 1)
     misfits = 0 if named else len(group.misfits)
     size = f"{len(group.objects) - misfits:,} + {misfits:,} alike" if misfits else counted(len(group.objects), "object")

@@ -1,0 +1,143 @@
+"""Kinds. The search is tested against a judge whose beliefs are known, and the commands on a small SmolLM2."""
+
+import re
+
+import numpy as np
+import pandas as pd
+import pytest
+from conftest import SMOL_360, edits_of, shape_of
+
+import lattice_nb as ln
+from lattice_nb.models.cards import Card
+from lattice_nb.readers.asking import Exam
+
+pytestmark = pytest.mark.filterwarnings("ignore:The model")
+PATHS = {
+    "animal > bird": "owl wren duck hen crow swan",
+    "animal > fish": "cod carp pike trout eel",
+    "animal > mammal": "lion horse goat",
+    "animal > mammal > rodent": "vole rat mouse",
+    "animal > mammal > primate": "ape lemur baboon",
+    "animal > sponge": "loofah",
+}
+KINDS = {name: path.split(" > ") for path, names in PATHS.items() for name in names.split()}
+TRAITS = {"has feathers": "bird", "has a beak": "bird", "has gills": "fish", "has fins": "fish"}
+TRAITS |= {"has fur": "mammal", "gives milk": "mammal"}
+
+
+class Zoologist:
+    """Knows `PATHS` and `TRAITS`, believes that the goat has no fur, and notes what it is asked."""
+
+    def __init__(self):
+        self.asked = []
+
+    def weigh(self, instruction, examples, lines, progress=None):
+        self.asked += lines
+        cells = [re.fullmatch(r"(\w+): (?:is an? )?(.*)\.", line.lower()).groups() for line in lines]
+        true = [TRAITS.get(m, m) in KINDS[g] and (g, m) != ("goat", "has fur") for g, m in cells]
+        return np.where(true, 4.0, -4.0)
+
+    def complete(self, instruction, examples, lines):
+        nouns = {name: path[-1] for name, path in KINDS.items()}
+        nouns |= {narrow: broad for path in KINDS.values() for broad, narrow in zip(path, path[1:])}
+        return [f" {nouns.get(re.split('[:.]', line)[0], 'thing')}." for line in lines]
+
+
+@pytest.fixture
+def judge(monkeypatch):
+    judge = Zoologist()
+    made = judge, Exam(0, 4, 1), Card("a zoologist", "causal")
+    monkeypatch.setattr("lattice_nb.readers.truth.judge_for", lambda *_: made)
+    return judge
+
+
+def paths_of(run):
+    return ln.taxonomy(run).members().set_index("object").path.to_dict()
+
+
+def expected(names):
+    return {name: " > ".join(KINDS[name][1:]).replace("sponge", "") for name in names}
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_bare_list_in_any_order_gives_the_tree_and_forces_nobody_in(judge, seed):
+    names = np.random.default_rng(seed).permutation(list(KINDS)).tolist()
+    run = ln.ask(None, names)
+    assert paths_of(run) == expected(names)
+    assert set(run.attributes) == {"bird", "fish", "mammal", "rodent", "primate"}
+
+
+def test_a_narrow_kind_is_asked_only_of_the_broad_one(judge):
+    run = ln.ask(None, KINDS)
+    asked = {line.split(":")[0].lower() for line in judge.asked if "rodent" in line}
+    assert asked == {name for name, path in KINDS.items() if "mammal" in path}
+    assert run.sources.loc["owl", "rodent"] == "inferred" and run.sources.loc["lion", "rodent"] == "read"
+    assert run.confidence.loc["owl", "rodent"] >= run.confidence.loc["owl", "mammal"] > 0.9
+
+
+@pytest.mark.parametrize("attributes", [None, TRAITS])
+def test_a_saved_run_places_new_objects_by_reading_only_them(judge, attributes, tmp_path):
+    run = ln.name_groups(ln.ask(None, [g for g in KINDS if g not in ("rat", "owl")], attributes), model="any")
+    run = ln.load_run(run.save(tmp_path / "run.npz"))
+    judge.asked.clear()
+    grown = ln.revise(run, objects=["rat", "owl"], model=judge)
+    assert {line.split(":")[0] for line in judge.asked} == {"Rat", "Owl"} and "Owl: is a rodent." not in judge.asked
+    assert paths_of(grown) == paths_of(run) | expected(["rat", "owl"])
+    assert paths_of(ln.load_run(grown.save(tmp_path / "grown.npz"))) == paths_of(grown)
+
+
+def test_a_table_of_kinds_takes_answers_and_attributes(judge):
+    run = ln.ask(None, KINDS)
+    answered = ln.revise(run, edits=edits_of(("no", "eel", "fish")), attributes=["has feathers"], model=judge)
+    assert paths_of(answered) == paths_of(run) | {"eel": ""} and shape_of(answered).keys() == shape_of(run).keys()
+    assert answered.context().extent("has feathers") == answered.context().extent("bird")
+
+
+def test_kinds_never_widen_the_table_and_their_exceptions_are_asked_first(judge):
+    plain = ln.ask(None, KINDS, TRAITS)
+    run = ln.name_groups(plain, model="any")
+    assert run.context() == plain.context() and run.suggest_cells(1) == [("goat", "has fur")]
+    [mammals] = [group for group in ln.taxonomy(run) if group.name == "mammal"]
+    assert set(mammals.attributes) == {"has fur", "gives milk"} and list(mammals.exceptions) == ["goat"]
+
+
+def test_the_table_survives_a_failure_to_propose(judge, monkeypatch):
+    def refuse(*_):
+        raise ln.InputError("The server has gone.")
+
+    monkeypatch.setattr(judge, "complete", refuse)
+    with pytest.warns(ln.LatticeWarning, match="proposing kinds failed: The server has gone"):
+        run = ln.ask(None, KINDS, TRAITS, by="class", domain="animals")
+    assert run.context().intent("owl") == ("has feathers", "has a beak")
+
+
+def test_a_list_with_no_kinds_says_so(judge):
+    with pytest.raises(ln.InputError, match="no kind that has two members"):
+        ln.ask(None, ["owl", "cod"])
+
+
+@pytest.mark.parametrize(
+    "options, message",
+    [
+        (["--no-suggest"], "leaves nothing to ask"),
+        (["--pattern", "A {object} {attribute}."], "pattern needs attributes"),
+        (["--by", " "], "Say what to sort by"),
+        (["--base-iri", "not an iri"], "IRI"),
+        (["--attributes", "list.txt", "--no-suggest", "--by", "size"], "--by has no effect"),
+    ],
+)
+def test_the_command_refuses_before_it_loads_a_model(cli, options, message):
+    pd.Series(list(KINDS)).to_csv("list.txt", index=False, header=False)
+    assert (
+        message in cli("ask", "--objects", "list.txt", *options, "--model", "never/loaded", "--out", "o", status=2).err
+    )
+
+
+def test_a_real_model_proposes_nouns_for_a_list(cli):
+    pd.Series(["apple", "pear", "cherry", "banana", "hammer", "saw", "chisel", "drill"]).to_csv(
+        "list.txt", index=False, header=False
+    )
+    assert "apple. Colour:" in cli("ask", "--objects", "list.txt", "--by", "colour", "--preview").out
+    printed = cli("ask", "--objects", "list.txt", "--model", SMOL_360, "--out", "o").out
+    run = ln.load_run("o")
+    assert "fruit" in run.attributes and "fruit [" in printed and len(pd.read_csv("o/members.csv")) == 8

@@ -1,0 +1,42 @@
+"""The README's commands run as pasted, on small models."""
+
+import re
+import shlex
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+from conftest import DISTILBERT, SMOL_360
+
+import lattice_nb as ln
+
+ROOT = Path(__file__).parent.parent
+SMALL = {"ask": ["--model", SMOL_360], "probe": ["--model", DISTILBERT], "sweep": ["--model", DISTILBERT]}
+SMALL |= {"modifiers": ["--max-adjectives", "1"]}
+
+
+def blocks(language):
+    return re.findall(rf"``` ?{language}\n(.*?)```", (ROOT / "README.md").read_text(encoding="utf-8"), re.DOTALL)
+
+
+def test_every_command(cli):
+    shutil.copytree(ROOT / "data", "data")
+    demo = re.search(r"/(lattice-nb ask .*)", (ROOT / "Makefile").read_text())[1]
+    lines = [demo, *(line for block in blocks("sh") for line in block.splitlines())]
+    for line in lines:
+        program, *arguments = shlex.split(line, comments=True)
+        if program == "lattice-nb":
+            cli(*arguments, *SMALL.get(arguments[0], []))
+        elif program not in ("make", "source"):
+            subprocess.run(line, shell=True, check=True)
+    members = ln.taxonomy(ln.load_run("out/shop")).members().set_index("object")
+    assert members.group["Commuter"] == "bags" and len(members) == 70 and Path("out/demo/report.html").exists()
+
+
+@pytest.mark.filterwarnings("ignore:The model")
+def test_the_python_example(smol, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    [example] = blocks("python")
+    exec(example.replace("ln.ask(None,", "ln.ask(smol,"), {"smol": smol})
+    assert ln.load_run("out/animals").attributes == ("has feathers", "has gills")
