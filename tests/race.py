@@ -1,7 +1,9 @@
-"""Timed runs of `ask` in fresh processes, for the benchmarks in nbs/paper, of this code and of release 3178643.
+"""Timed runs in fresh processes, for the benchmarks in nbs/paper, of this code and of release 3178643.
 
     race.py read OBJECTS [no-bfloat16]    reads so many of Zoo's objects, once the model is loaded and warm
     race.py command FOLDER OPTION...      runs the whole command with those options
+    race.py revise FOLDER                 revises a long run with a thousand edits
+    race.py page FOLDER                   opens a long run's report in Chromium, and edits it
 
 Each result is a line of JSON. The cache is off.
 """
@@ -78,6 +80,68 @@ def command(folder, *options):
     print(json.dumps({"seconds": time.perf_counter() - START, "peak GB": int(peak) * 1024 / 1e9}))
 
 
+def long_run(objects, attributes):
+    import numpy as np
+
+    import lattice_nb as ln
+    from lattice_nb.readers.reading import odds_reading, record_of
+
+    random = np.random.default_rng(0)
+    kinds = np.where(random.random((100, attributes)) < 0.15, 4, -4)
+    log_odds = kinds[random.integers(100, size=objects)] + random.normal(0, 1.5, (objects, attributes))
+    words = [f"thing {i}" for i in range(objects)], [f"trait {j}" for j in range(attributes)]
+    return ln.Run.from_reading(odds_reading(log_odds, *words, record_of("noise", [{"name": "none"}])))
+
+
+def revise(folder):
+    """The release has no edits of the tree, so it gets a thousand answers, and we get half of each."""
+    import lattice_nb as ln
+
+    run, file = long_run(5000, 40), Path(folder, "lines.csv")
+    run.save(Path(folder, "run.npz"))
+    if released := not hasattr(ln.Run, "texts"):
+        lines = ["object,attribute,value", *(f"thing {i},trait {i % 40},yes" for i in range(1000))]
+    else:
+        lines = ["action,subject,target", *(f"yes,thing {i},trait {i % 40}" for i in range(500))]
+        lines += [f"move,thing {i},g{i % 20 + 1}" for i in range(500, 1000)]
+    file.write_text("\n".join(lines))
+    arguments = ["revise", "run.npz", "--corrections" if released else "--edits", file.name, "--out", "out"]
+    script = (
+        f"import sys; from lattice_nb.cli import main\ntry: main({arguments})\nfinally: print('torch' in sys.modules)"
+    )
+    start = time.perf_counter()
+    done = subprocess.run([sys.executable, "-c", script], cwd=folder, capture_output=True, text=True, check=True)
+    print(json.dumps({"seconds": time.perf_counter() - start, "loads torch": done.stdout.split()[-1] == "True"}))
+
+
+def page(folder):
+    from playwright.sync_api import sync_playwright
+
+    import lattice_nb as ln
+
+    run = ln.name_groups(long_run(5000, 40), size=100)
+    report, times = ln.write_run(run, folder) / "report.html", {"groups": len(ln.taxonomy(run))}
+    painted = "new Promise(done => requestAnimationFrame(() => setTimeout(done)))"
+    with sync_playwright() as playwright:
+        tab = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
+
+        def timed(name, action):
+            start = time.perf_counter()
+            action()
+            tab.evaluate(painted)
+            times[name] = time.perf_counter() - start
+
+        timed("open", lambda: (tab.goto(report.as_uri()), tab.locator("[role=treeitem]").first.wait_for()))
+        timed("select a group", lambda: tab.locator("[role=treeitem]").first.dispatch_event("click"))
+        tab.get_by_label("Name of the group").fill("mine")
+        timed("rename it", lambda: tab.keyboard.press("Enter"))
+        assert tab.locator("[role=treeitem]", has_text="mine").count()
+        tab.get_by_role("button", name="Delete the group").focus()
+        timed("delete it", lambda: tab.keyboard.press("Enter"))
+        assert not tab.locator("[role=treeitem]", has_text="mine").count()
+    print(json.dumps(times))
+
+
 def processor():
     name = next(line for line in Path("/proc/cpuinfo").read_text().splitlines() if "model name" in line)
     return f"{name.split(': ')[1]}, {os.cpu_count()} cores"
@@ -114,12 +178,12 @@ def reader(code, objects, *flags, **limits):
         yield rate
 
 
-def whole_command(code, *options):
-    arguments = [sys.executable, __file__, "command", tempfile.mkdtemp(), *options]
+def whole_command(code, *options, job="command"):
+    arguments = [sys.executable, __file__, job, tempfile.mkdtemp(), *options]
     done = subprocess.run(arguments, env=environment_of(code), capture_output=True, check=True)
     return json.loads(done.stdout.splitlines()[-1])
 
 
 if __name__ == "__main__":
     warnings.simplefilter("ignore")
-    {"read": read, "command": command}[sys.argv[1]](*sys.argv[2:])
+    {"read": read, "command": command, "revise": revise, "page": page}[sys.argv[1]](*sys.argv[2:])

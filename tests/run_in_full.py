@@ -36,7 +36,7 @@ def code_of(path):
 
 def digests():
     """A checksum for each file that a notebook may depend on. A module's comments do not count."""
-    files = [*ROOT.glob("lattice_nb/**/*.py"), *ROOT.glob("lattice_nb/static/*"), *ROOT.glob("data/*.*")]
+    files = [*ROOT.glob("lattice_nb/**/*.py"), *ROOT.glob("lattice_nb/static/*.*"), *ROOT.glob("data/*.*")]
     contents = {
         path: ast.dump(ast.parse(path.read_bytes())).encode() if path.suffix == ".py" else path.read_bytes()
         for path in [*files, ROOT / "tests/llama.py"]

@@ -1,6 +1,7 @@
 """Editing the tree in the report, in a browser."""
 
 import shlex
+import shutil
 from pathlib import Path
 
 import numpy as np
@@ -243,3 +244,31 @@ def test_axe_finds_nothing_serious(page, visit, countries):
         search(page, query)
         violations = page.evaluate("axe.run()")["violations"]
         assert [(v["id"], v["nodes"][0]["html"]) for v in violations if v["impact"] in ("serious", "critical")] == []
+
+
+def test_the_round_trip_in_firefox(cli, animals, tmp_path):
+    """Playwright drives only its own build of Firefox, so this one test uses Selenium."""
+    firefox, gecko = shutil.which("firefox") or shutil.which("firefox-esr"), shutil.which("geckodriver")
+    if not (firefox and gecko):
+        pytest.skip("install Firefox, geckodriver and selenium")
+    webdriver = pytest.importorskip("selenium.webdriver")
+    from selenium.webdriver.support.ui import WebDriverWait
+
+    options = webdriver.FirefoxOptions()
+    options.binary_location = firefox
+    options.add_argument("-headless")
+    options.set_preference("browser.download.folderList", 2)
+    options.set_preference("browser.download.dir", str(tmp_path))
+    with webdriver.Firefox(options, webdriver.FirefoxService(gecko)) as driver:
+        driver.get((ln.write_run(animals, tmp_path / "run") / "report.html").as_uri())
+        driver.find_element("css selector", "[role=treeitem]").click()
+        name = driver.find_element("css selector", "[aria-label='Name of the group']")
+        name.send_keys(webdriver.Keys.CONTROL, "a")
+        name.send_keys("my own", webdriver.Keys.ENTER)
+        driver.find_element("css selector", ".lnb-review").send_keys("y")
+        driver.refresh()
+        driver.find_element("xpath", "//button[.='Download edits']").click()
+        WebDriverWait(driver, 20).until(lambda _: any(file.stat().st_size for file in tmp_path.glob("edits-*.csv")))
+        cli(*shlex.split(driver.find_element("css selector", ".lnb-edits code").text)[1:])
+    revised = ln.load_run(tmp_path / "run-revised")
+    assert "my own" in [one.name for one in ln.taxonomy(revised)] and revised.labelled.sum() == 1

@@ -56,23 +56,22 @@ def clusters(chance: Floats, settings: Grouping = Grouping()) -> Iterator[Mask]:
         for side in sides if cost > 0 else ():
             yield np.isin(nearest, nodes[int(side)].pre_order())
 
-# %% ../../nbs/groups/01_choosing.ipynb #565faee0
+# %% ../../nbs/groups/01_choosing.ipynb #aa169ba8
 def label_for(cluster: Mask, table: Mask, denials: bool, settings: Grouping = Grouping()) -> Draft:
     "A short label for `cluster`, and the objects that fit it."
     conditions, width = np.hstack([table, ~table]), table.shape[1]  # [object, each attribute and then each denial]
     typical = conditions[cluster].mean(axis=0) >= settings.typical
-    chosen, fits = np.zeros(2 * width, dtype=bool), np.ones_like(cluster)
-    for _ in range(settings.longest_label):
-        surprising = denials & (table[fits].mean(axis=0) >= 0.5)
-        inside, outside = conditions[fits & cluster].sum(axis=0), conditions[fits & ~cluster].sum(axis=0)
-        overlaps = np.where(
-            typical & np.append(np.ones(width, bool), surprising), inside / (cluster.sum() + outside), 0
-        )
-        if overlaps.max() <= overlap(fits, cluster):
+    chosen, failed, best = np.zeros(2 * width, dtype=bool), np.zeros(len(table), dtype=int), cluster.mean()
+    for length in range(1, settings.longest_label + 1):
+        surprising = denials & (table[failed == 0].mean(axis=0) >= 0.5)
+        would_fail = failed[:, None] + ~conditions  # [object, the condition that might be added]
+        members, outsiders = (2 * would_fail[cluster] <= length).sum(axis=0), (would_fail[~cluster] == 0).sum(axis=0)
+        useful = typical & np.append(np.ones(width, bool), surprising) & (outsiders < (failed[~cluster] == 0).sum())
+        overlaps = np.where(useful, members / (cluster.sum() + outsiders), 0)
+        if overlaps.max() <= best:
             break
-        chosen[overlaps.argmax()] = True
-        fits &= conditions[:, overlaps.argmax()]
-    return Draft(fits, chosen[:width], chosen[width:])
+        chosen[overlaps.argmax()], failed, best = True, would_fail[:, overlaps.argmax()], overlaps.max()
+    return Draft(failed == 0, chosen[:width], chosen[width:])
 
 # %% ../../nbs/groups/01_choosing.ipynb #36a89570
 def failures(has: Mask, lacks: Mask, table: Mask) -> Floats:

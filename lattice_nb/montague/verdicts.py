@@ -61,15 +61,13 @@ def _enough(these: Floats, those: Floats) -> int:
     needed = (stats.norm.ppf(0.975) + stats.norm.ppf(0.8)) ** 2 * (these.var(ddof=1) + those.var(ddof=1)) / gap**2
     return max(int(np.ceil(needed)) + 1, min(len(these), len(those)) + 1)
 
-# %% ../../nbs/montague/03a_verdicts.ipynb #8e847bdf
+# %% ../../nbs/montague/03a_verdicts.ipynb #4690341d
 def _remarks(test: str, these: pd.Series[float], those: pd.Series[float], by_type: Mapping[str, float]) -> list[str]:
-    outcome, said = _outcome(these.to_numpy(np.float64), those.to_numpy(np.float64)), []
+    outcome, said = _outcome(np.asarray(these), np.asarray(those)), []
     if outcome.startswith("Too few"):
-        said.append(
-            f"About {_enough(these.to_numpy(np.float64), those.to_numpy(np.float64))} on each side would be needed."
-        )
+        said.append(f"About {_enough(np.asarray(these), np.asarray(those))} on each side would be needed.")
     without = {
-        word: _outcome(*(side.drop(word, errors="ignore").to_numpy(np.float64) for side in (these, those)))
+        word: _outcome(*(np.asarray(side.drop(word, errors="ignore")) for side in (these, those)))
         for word in [*these.index, *those.index]
     }
     if pivots := [word for word, other in without.items() if other != outcome]:
@@ -92,7 +90,7 @@ def _verdict(test: str, rates: pd.DataFrame, types: pd.Series[str]) -> str:
     counts = f"{len(these)} {first}", f"{len(those)} {second}"
     if min(len(these), len(those)) < FEWEST:
         return f"No verdict: {counts[0]} and {counts[1]} adjectives are too few. Give {FEWEST} of each."
-    low, high = 100 * np.array(contrast(these.to_numpy(np.float64), those.to_numpy(np.float64)))
+    low, high = 100 * np.array(contrast(np.asarray(these), np.asarray(those)))
     if test == "pairs":
         won = rates.loc[these.index, those.index].mean()
         said = f"{counts[0]} adjectives draw nouns closer than {counts[1]} ones in {won.mean():.0%} of the comparisons"
@@ -103,7 +101,7 @@ def _verdict(test: str, rates: pd.DataFrame, types: pd.Series[str]) -> str:
         said += f"{counts[1]} ones (difference {low:+.0f} to {high:+.0f} points)."
         against = (1 - these if test == "intersectivity" else pd.concat([1 - these, those])).groupby(types).mean()
     remarks = _remarks(test, these, those, {str(kind): share for kind, share in against.items()})
-    return " ".join([f"{_outcome(these.to_numpy(np.float64), those.to_numpy(np.float64))}: {said}", *remarks])
+    return " ".join([f"{_outcome(np.asarray(these), np.asarray(those))}: {said}", *remarks])
 
 # %% ../../nbs/montague/03a_verdicts.ipynb #a4f07123
 def verdicts(by_adjective: pd.DataFrame, pairs: pd.DataFrame, types: Mapping[str, str]) -> dict[str, str]:

@@ -117,7 +117,7 @@ class TruthReader(Reader):
             log_odds[rows, :count] = kind_odds(self, read_kinds(self.kinds, rows, asker.strengths))[rows]
         return truth_reading(asker.reader, log_odds, cells, asker.notes)
 
-# %% ../../nbs/readers/09_truth.ipynb #860eb1ee
+# %% ../../nbs/readers/09_truth.ipynb #a7bb532e
 @dataclass
 class Asker:
     "Puts the questions of one reading to a judge."
@@ -158,9 +158,9 @@ class Asker:
         if wanted.any():
             said[wanted] = self.put(questions, np.argwhere(wanted[..., None]))
         if self.reader.models[0].log_probabilities is False:
-            return said / BARE
+            return np.asarray(said / BARE)
         spreads, described = (said - exam.centre) / exam.spread, [[bool(entry.text)] for entry in questions.entries]
-        return np.where(described, spreads * Asking.text_slope / Asking.slope, spreads - Asking.margin)
+        return np.asarray(np.where(described, spreads * Asking.text_slope / Asking.slope, spreads - Asking.margin))
 
 # %% ../../nbs/readers/09_truth.ipynb #8c97f703
 def kind_odds(reader: TruthReader, strengths: Floats) -> Floats:

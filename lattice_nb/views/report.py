@@ -49,7 +49,7 @@ def _how_made(run: Run) -> Section:
     note += "A concept's percentage is the overlap to expect with the objects that truly have its attributes."
     return section("How this run was made", note, facts(made))
 
-# %% ../../nbs/views/07_report.ipynb #6774bcbd
+# %% ../../nbs/views/07_report.ipynb #98c15f7c
 def run_report(
     run: Run,
     evaluation: Evaluation | None = None,
@@ -61,11 +61,12 @@ def run_report(
     signs = "Signal is the contrast in nats, coverage the probability given to the listed attributes, "
     signs += "and agreement the correlation with the other patterns."
     rows = "If you would rather fill in whole rows, these help most. Run ask or probe again with them as --labels: "
+    next_rows = section("What to label next", f"{rows}{', '.join(run.suggest_objects(10))}.")
     sections = [
         *extra,
         *([_against_gold(evaluation)] if evaluation else []),
         section("Patterns", signs, run.pattern_quality),
-        section("What to label next", f"{rows}{', '.join(run.suggest_objects(10))}."),
+        *([] if "implied" in run.tensor else [next_rows]),  # a table of kinds takes no --labels
         _how_made(run),
     ]
     title, data = f"Concepts in {', '.join(run.models)}", run_data(run, namer, found)

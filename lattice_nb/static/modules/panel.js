@@ -125,7 +125,7 @@ function groupPanel(store, listing, id) {
   const remove = () => store.edit({ action: "delete", subject: nameOf(store, id), target: "" });
   const about = [
     group.by === "model" ? "The name is the model's suggestion." : "",
-    ways.length ? `An object gets in by: ${ways.join("; or ")}.` : "Only you put objects in it.",
+    ways.length ? `New objects join it if they fit: ${ways.join("; or ")}.` : "Only you put objects in it.",
     typical.some((name) => !ways.includes(name)) ? `Most members: ${typical.join(", ")}.` : "",
   ];
   return [
