@@ -31,7 +31,7 @@ def test_every_command(cli):
         elif program not in ("make", "source"):
             subprocess.run(line, shell=True, check=True)
     members = ln.taxonomy(ln.load_run("out/shop")).members().set_index("object")
-    assert members.group["Commuter"] == "bags" and len(members) == 70 and Path("out/demo/report.html").exists()
+    assert members.group["Promise"] == "gifts" and len(members) == 70 and Path("out/demo/report.html").exists()
 
 
 @pytest.mark.filterwarnings("ignore:The model")

@@ -78,7 +78,7 @@ def truth_reading(
         else reading
     )
 
-# %% ../../nbs/readers/09_truth.ipynb #9d92d136
+# %% ../../nbs/readers/09_truth.ipynb #952217b4
 AUTOMATIC, WORDING = "(automatic wording)", 2
 
 
@@ -114,7 +114,7 @@ class TruthReader(Reader):
         if unread.any():
             log_odds[unread] = asker.put(questions, np.argwhere(unread))
         if rows.any():
-            log_odds[rows, :count] = kind_odds(self, read_kinds(self.kinds, rows, asker.strengths))[rows]
+            log_odds[rows, :count] = kind_odds(self, read_kinds(self.kinds, rows, asker.strengths), cells)[rows]
         return truth_reading(asker.reader, log_odds, cells, asker.notes)
 
 # %% ../../nbs/readers/09_truth.ipynb #a7bb532e
@@ -162,14 +162,17 @@ class Asker:
         spreads, described = (said - exam.centre) / exam.spread, [[bool(entry.text)] for entry in questions.entries]
         return np.asarray(np.where(described, spreads * Asking.text_slope / Asking.slope, spreads - Asking.margin))
 
-# %% ../../nbs/readers/09_truth.ipynb #8c97f703
-def kind_odds(reader: TruthReader, strengths: Floats) -> Floats:
+# %% ../../nbs/readers/09_truth.ipynb #71c67058
+def kind_odds(reader: TruthReader, strengths: Floats, cells: Cells) -> Floats:
     "The `strengths` of the reader's kinds as its log-odds, in the shape [object, kind, 1]."
     strengths = filled(reader.kinds, strengths)[..., None]
     if reader.models[0].log_probabilities is False:
         return np.asarray(strengths * BARE)
-    lifted = np.where(strengths > 0, strengths - Asking.offset / Asking.slope, strengths)
-    return np.asarray(reader.exam.centre + reader.exam.spread * lifted)
+    described = np.array([bool(entry.text) for entry in cells.catalogue.entries])[:, None, None]
+    offset = np.where(described, Asking.text_offset, Asking.offset)
+    slope = np.where(described, Asking.text_slope, Asking.slope)
+    spreads = (Asking.slope * strengths - np.where(strengths > 0, offset, 0)) / slope
+    return np.asarray(reader.exam.centre + reader.exam.spread * spreads)
 
 # %% ../../nbs/readers/09_truth.ipynb #b0bb6884
 def with_head(reader: TruthReader, head: Head | None) -> TruthReader:

@@ -41,7 +41,7 @@ def check_kinds(has_attributes: bool, by: str | None, size: int | None, **for_at
         if value is not None and not has_attributes:
             raise InputError(f"The option {name} needs attributes. Give some, or leave it out.")
 
-# %% ../../nbs/runs/06b_kinds.ipynb #ae169564
+# %% ../../nbs/runs/06b_kinds.ipynb #cbff6ec8
 def kinds_reading(asker: Asker, by: str, size: int) -> tuple[Reading, Cells]:
     "The reading of at most `size` kinds that the model proposes, and their cells."
     asker.reader = reader = replace(asker.reader, domain=objects_in(asker.reader.domain))
@@ -52,7 +52,7 @@ def kinds_reading(asker: Asker, by: str, size: int) -> tuple[Reading, Cells]:
         raise InputError(f"The model proposed no kind that has two members and divides these objects. {remedy}")
     reader = replace(asker.reader, kinds=tuple(kinds), by=by.strip(), patterns=(AUTOMATIC,))
     cells = replace(asker.cells, attributes=tuple(kind.noun for kind in kinds), labels=None)
-    return truth_reading(reader, kind_odds(reader, strengths), cells, asker.notes), cells
+    return truth_reading(reader, kind_odds(reader, strengths, cells), cells, asker.notes), cells
 
 
 def run_of_kinds(asker: Asker, by: str, size: int, options: Options) -> Run:

@@ -43,7 +43,7 @@ from ..scoring.verdict import Tally, Verdict, tallied
 __all__ = ['SUSPICION', 'Run', 'work_of', 'known_of', 'tree_of', 'with_facts', 'with_tree', 'file_of', 'holding_crosses',
            'answered']
 
-# %% ../../nbs/runs/04_run.ipynb #063e98c4
+# %% ../../nbs/runs/04_run.ipynb #76fc9d57
 @dataclass(frozen=True, eq=False, repr=False, init=False)
 class Run:
     """A table read from a model, with how far to trust it.
@@ -213,7 +213,10 @@ class Run:
 
     def with_labels(self, labels: AnyTable) -> Run:
         "This run, having learnt from `labels` as well as from any that it has."
-        return answered(self, label_table(labels, self.objects, self.attributes))
+        given = label_table(labels, self.objects, self.attributes)
+        known, learnt = ~np.isnan(given), answered(self, given)
+        whole_rows = known.any(axis=1).sum() == known.all(axis=1).sum() > 1
+        return learnt.with_options() if whole_rows and (given != self.cut.crosses)[known].any() else learnt
 
     def suggest_objects(self, n: int = 10) -> list[str]:
         "The objects that it would help most to label next."

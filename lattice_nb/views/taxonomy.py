@@ -12,7 +12,7 @@ from .boxes import Box, Line, Picture
 from .figures import BLUE, shortened
 from .layout import lay_out
 
-# %% ../../nbs/views/03a_taxonomy.ipynb #40971183
+# %% ../../nbs/views/03a_taxonomy.ipynb #2d5cf5f9
 WIDTH = 26  # characters
 
 
@@ -41,7 +41,7 @@ def draw_taxonomy(taxonomy: Taxonomy) -> Picture:
     boxes, place = [_box(group) for group in taxonomy], {group: i for i, group in enumerate(taxonomy)}
     edges = [(place[group], place[parent]) for group in taxonomy for parent in group.parents]
     boxes = boxes or [Box([("no groups", "note")], [], False)]
-    legend = "A box lies within those above it, and names its surest members. "
+    legend = "Each box names its surest members, and a line leads up to any group that it lies within. "
     if any(group.misfits and not _is_named(group) for group in taxonomy):
         legend += "In 5 + 2 alike, five fit the bold label, and two do not but resemble them. "
     if any(map(_is_suggested, taxonomy)):

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['anywidget', 'traitlets', 'checked_corrections', 'Explorer', 'explore']
 
-# %% ../../nbs/views/06_widget.ipynb #59c8edd8
+# %% ../../nbs/views/06_widget.ipynb #f726bb20
 from numbers import Integral
 from typing import Any
 
@@ -20,7 +20,7 @@ from ..groups.placing import Table, followed
 from ..groups.sheets import named
 from ..groups.taxonomy import Taxonomy, shown
 from ..groups.tree import Edit, Tree
-from ..runs.run import Run, with_tree
+from ..runs.run import Run, answered, with_tree
 from ..runs.taxonomies import taxonomy
 from .explorer import Namer, context_data, drawable, run_data
 from .pages import SCRIPT, TEMPLATES
@@ -45,7 +45,7 @@ def checked_corrections(entries: list[Any], rows: int, columns: int) -> list[Any
             )
     return [[int(i), int(j), bool(value)] for i, j, value in entries]
 
-# %% ../../nbs/views/06_widget.ipynb #6c80c13e
+# %% ../../nbs/views/06_widget.ipynb #b877f43e
 class Explorer(anywidget.AnyWidget):  # type: ignore[misc]
     "A run or a context to explore and correct."
 
@@ -88,7 +88,7 @@ class Explorer(anywidget.AnyWidget):  # type: ignore[misc]
         source, labels = self._source, self.labels
         if isinstance(source, Context):
             return Context.from_pandas(labels.fillna(source.to_pandas().astype(float)))
-        return source.with_labels(labels) if self.corrections else source
+        return answered(source, labels.to_numpy()) if self.corrections else source
 
     def _named(self, revised: Run | Context) -> Taxonomy:
         found = taxonomy(revised if isinstance(revised, Run) else self._source)
