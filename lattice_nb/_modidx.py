@@ -1750,6 +1750,8 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                                                                     'lattice_nb/runs/revising.py'),
                                           'lattice_nb.runs.revising._with_answers': ( 'runs/revising.html#_with_answers',
                                                                                       'lattice_nb/runs/revising.py'),
+                                          'lattice_nb.runs.revising._with_labels_for_ids': ( 'runs/revising.html#_with_labels_for_ids',
+                                                                                             'lattice_nb/runs/revising.py'),
                                           'lattice_nb.runs.revising.changes': ('runs/revising.html#changes', 'lattice_nb/runs/revising.py'),
                                           'lattice_nb.runs.revising.revise': ('runs/revising.html#revise', 'lattice_nb/runs/revising.py')},
             'lattice_nb.runs.run': { 'lattice_nb.runs.run.Run': ('runs/run.html#run', 'lattice_nb/runs/run.py'),

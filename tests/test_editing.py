@@ -17,9 +17,11 @@ from rdflib import OWL, RDF, RDFS, SKOS
 
 import lattice_nb as ln
 from lattice_nb.fca.context import little_zoo
+from lattice_nb.files.catalogues import Catalogue, Entry
 from lattice_nb.groups.ontologies import iri_of, turtle
 from lattice_nb.models.cards import Card
 from lattice_nb.readers.reading import Reader, facts_now, odds_reading
+from lattice_nb.runs.run import with_facts
 
 pytestmark = pytest.mark.filterwarnings("ignore::lattice_nb.LatticeWarning")
 
@@ -294,3 +296,13 @@ def test_a_class_is_restricted_by_its_definition_alone():
     owlrl.DeductiveClosure(owlrl.OWLRL_Semantics).expand(graph)
     for group in found:
         assert len(set(graph.subjects(RDF.type, iri_of(found, "group", group.id)))) == len(group.objects)
+
+
+def test_an_edit_finds_an_object_by_its_id_and_never_guesses_between_namesakes():
+    entries = Entry("Light (A1)", "Light", id="A1"), Entry("Light (C1)", "Light", id="C1"), Entry("Bag", "Bag", id="G5")
+    run = run_of(ln.Context([entry.label for entry in entries], ["is worn"], [[0], [1], [0]]))
+    run = ln.revise(with_facts(run, catalogue=Catalogue(entries)), edits=edits_of(("add", "mine", "")))
+    revised = ln.revise(run, edits=edits_of(("move", "g5", "mine"), ("yes", "A1", "is worn")))
+    assert ln.taxonomy(revised).members().group.tolist() == ["is worn", "is worn", "mine"]
+    with pytest.raises(ln.InputError, match=r"row 1: 'Light' could be 'Light \(A1\)', 'Light \(C1\)'"):
+        ln.revise(run, edits=edits_of(("move", "Light", "mine")))

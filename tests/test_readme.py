@@ -7,12 +7,16 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from conftest import DISTILBERT, SMOL_360
+from conftest import DISTILBERT
 
 import lattice_nb as ln
 
 ROOT = Path(__file__).parent.parent
-SMALL = {"ask": ["--model", SMOL_360], "probe": ["--model", DISTILBERT], "sweep": ["--model", DISTILBERT]}
+SMALL = {
+    "ask": ["--model", "HuggingFaceTB/SmolLM2-1.7B-Instruct"],
+    "probe": ["--model", DISTILBERT],
+    "sweep": ["--model", DISTILBERT],
+}
 SMALL |= {"modifiers": ["--max-adjectives", "1"]}
 
 
@@ -20,6 +24,7 @@ def blocks(language):
     return re.findall(rf"``` ?{language}\n(.*?)```", (ROOT / "README.md").read_text(encoding="utf-8"), re.DOTALL)
 
 
+@pytest.mark.slow  # no smaller model can sort objects by their texts
 def test_every_command(cli):
     shutil.copytree(ROOT / "data", "data")
     demo = re.search(r"/(lattice-nb ask .*)", (ROOT / "Makefile").read_text())[1]

@@ -39,13 +39,13 @@ PREDICTIONS = {
 FEWEST = 3
 SLIGHT = 0.15  # a contrast that is surely smaller than this counts as none
 
-# %% ../../nbs/montague/03a_verdicts.ipynb #7a85fe40
+# %% ../../nbs/montague/03a_verdicts.ipynb #34b20027
 def contrast(these: Floats, those: Floats) -> tuple[float, float]:
-    "Welch's 95% interval for the difference of two means."
+    "Welch's 95% interval for the difference of two mean rates."
     parts, sizes = np.array([x.var(ddof=1) / len(x) for x in (these, those)]), np.array([len(these), len(those)])
     freedom = parts.sum() ** 2 / (parts**2 / (sizes - 1)).sum() if parts.sum() > 1e-18 else 1
     gap, reach = these.mean() - those.mean(), stats.t.ppf(0.975, freedom) * parts.sum() ** 0.5
-    return float(gap - reach), float(gap + reach)
+    return max(float(gap - reach), -1.0), min(float(gap + reach), 1.0)
 
 
 def _outcome(these: Floats, those: Floats) -> str:
