@@ -32,17 +32,16 @@ website:
         contents:
           - paper/07_asking.ipynb
           - paper/07c_texts.ipynb
-          - paper/07a_judges.ipynb
           - paper/07b_early.ipynb
           - paper/08_reliability.ipynb
           - paper/10_groups.ipynb
           - paper/11_correcting.ipynb
           - paper/04_defaults.ipynb
+          - paper/14_knockouts.ipynb
           - paper/01_tables.ipynb
           - paper/02_figures.ipynb
           - paper/03_modifiers.ipynb
           - paper/09_asking_speed.ipynb
-          - paper/09a_asking_costs.ipynb
           - paper/09b_editing_speed.ipynb
           - paper/06_model_speed.ipynb
           - paper/05_fca_speed.ipynb
@@ -51,7 +50,6 @@ website:
           - reference/api.ipynb
           - cli/01_main.ipynb
           - reference/map.ipynb
-          - reference/departures.ipynb
           - reference/contributing.ipynb
       - section: "Appendix"
         contents:
@@ -74,7 +72,6 @@ website:
             contents:
               - readers/01_reading.ipynb
               - readers/02_patterns.ipynb
-              - readers/03_fillings.ipynb
               - readers/04_tensor.ipynb
               - readers/05_slots.ipynb
               - readers/07_vocabulary.ipynb
@@ -86,7 +83,6 @@ website:
               - readers/09_truth.ipynb
               - readers/10_counterexamples.ipynb
               - readers/11_half_spaces.ipynb
-              - readers/12a_proposing.ipynb
               - readers/12b_members.ipynb
           - section: "Scoring"
             contents:
@@ -96,7 +92,6 @@ website:
               - scoring/05_verdict.ipynb
           - section: "Runs"
             contents:
-              - runs/01_options.ipynb
               - runs/02_label_tables.ipynb
               - runs/03_stages.ipynb
               - runs/03a_work.ipynb
@@ -105,11 +100,9 @@ website:
               - runs/05_probe.ipynb
               - runs/06_ask.ipynb
               - runs/06a_half_spaces.ipynb
-              - runs/06b_kinds.ipynb
               - runs/07_revising.ipynb
               - runs/07a_taxonomies.ipynb
               - runs/08_storage.ipynb
-              - runs/08a_keeping.ipynb
               - runs/09_legacy.ipynb
               - runs/09a_legacy_groups.ipynb
               - runs/10_loading.ipynb
@@ -128,9 +121,7 @@ website:
               - evaluation/01a_described.ipynb
               - evaluation/02_regions.ipynb
               - evaluation/03_metrics.ipynb
-              - evaluation/04_lattices.ipynb
               - evaluation/05_evaluate.ipynb
-              - evaluation/05a_paired.ipynb
               - evaluation/06_compare.ipynb
               - evaluation/07_sweeps.ipynb
           - section: "The theory"
@@ -162,13 +153,11 @@ website:
               - models/06_cluster.ipynb
               - models/07_engine.ipynb
               - models/08_encoders.ipynb
-              - models/09_word_vectors.ipynb
               - models/10_endpoint.ipynb
               - models/11_encoder_names.ipynb
               - models/12_vectors.ipynb
               - models/13_answers.ipynb
               - models/14_served.ipynb
-              - models/14a_replies.ipynb
               - models/15_sizing.ipynb
               - models/16_states.ipynb
               - models/17_access.ipynb
@@ -179,7 +168,6 @@ website:
               - views/02_figures.ipynb
               - views/02a_boxes.ipynb
               - views/03_diagram.ipynb
-              - views/03a_taxonomy.ipynb
               - views/04_heatmap.ipynb
               - views/05_explorer.ipynb
               - views/06_widget.ipynb
@@ -196,7 +184,6 @@ website:
               - files/03a_workbooks.ipynb
               - files/03b_lists.ipynb
               - files/03c_catalogues.ipynb
-              - files/03d_objects.ipynb
               - files/04_downloads.ipynb
               - files/05_folders.ipynb
               - files/06_matching.ipynb
@@ -204,7 +191,6 @@ website:
               - fca/02a_margins.ipynb
               - fca/03_formats.ipynb
               - fca/03a_other_tools.ipynb
-              - fca/08a_many_valued.ipynb
           - section: "The commands"
             contents:
               - cli/02_shared.ipynb

@@ -1,5 +1,7 @@
 """The true-or-false reader, on the smallest SmolLM2."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -14,6 +16,7 @@ from lattice_nb.models.running import runner_for
 from lattice_nb.readers.asking import INSTRUCTION, solved_examples
 from lattice_nb.readers.judges import LocalJudge
 from lattice_nb.readers.reading import odds_reading, record_of
+from lattice_nb.runs.run import with_facts
 
 pytestmark = pytest.mark.filterwarnings("ignore:The model")
 OBJECTS, ATTRIBUTES = ["owl", "brown rice", "Mozart", "ducks"], ["can fly", "Gluten-free", "lays eggs"]
@@ -35,6 +38,16 @@ def test_log_odds_equal_a_plain_pass(smol, chat):
     found = LocalJudge(Engine(smol, cache=False), chat).weigh(INSTRUCTION, solved_examples(), SAID)
     assert np.allclose(found, [plainly(smol, preamble + text) for text in SAID], atol=1e-3)
     assert runner_for(smol).shortcut
+
+
+def test_a_run_that_was_read_through_the_chat_template_reads_new_objects_so_too(smol, tmp_path):
+    run = ln.ask(smol, ["duck"], ["can fly"], domain="")
+    reader = replace(run.facts.reader, models=(replace(run.facts.reader.models[0], chat=True),))
+    saved = ln.load_run(with_facts(run, reader=reader).save(tmp_path / "run.npz"))
+    turn = [{"role": "user", "content": INSTRUCTION}]
+    opening = smol.tokenizer.apply_chat_template(turn, tokenize=False, add_generation_prompt=True)
+    found = ln.revise(saved, objects=["owl"], model=smol).tensor.log_odds.sel(object="owl").item()
+    assert found == pytest.approx(plainly(smol, opening + solved_examples() + SAID[0]), abs=1e-3)
 
 
 def test_completions_equal_greedy_generation(smol):
@@ -119,7 +132,7 @@ def test_the_table_is_written_before_the_groups_are_named(cli, monkeypatch):
 
     monkeypatch.setattr("lattice_nb.readers.asking.Asking.least_skill", -1)
     monkeypatch.setattr("lattice_nb.readers.truth._unknown", lambda *_: [])
-    monkeypatch.setattr("lattice_nb.runs.kinds.find_kinds", interrupted)
+    monkeypatch.setattr("lattice_nb.runs.taxonomies.find_kinds", interrupted)
     assert "The table is in o" in cli("ask", "--gold", "zoo.csv", "--model", SMOL, "--out", "o", status=130).err
     assert len(ln.load_run("o").objects) == 6
 

@@ -88,12 +88,6 @@ def test_a_head_is_fitted_used_saved_and_used_again(smol, teachable, tmp_path):
     assert np.corrcoef(run.tensor.log_odds.values.ravel(), exact.tensor.log_odds.values.ravel())[0, 1] > 0.7
 
     text = "{}\n{}".format(*preamble(False, "animals")) + f"Yak: {ATTRIBUTES[0]}."
-    if card.get("chat template"):
-        turn = [{"role": "user", "content": text.split("\n")[0]}]
-        text = (
-            smol.tokenizer.apply_chat_template(turn, tokenize=False, add_generation_prompt=True)
-            + text.split("\n", 1)[1]
-        )
     with torch.inference_mode():
         states = smol.network(**smol.tokenizer(text, return_tensors="pt"), output_hidden_states=True).hidden_states
         state = smol.network.model.norm(states[24])[0, -1].numpy()

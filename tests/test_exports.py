@@ -9,9 +9,8 @@ import pytest
 from conftest import run_of
 
 import lattice_nb as ln
-from lattice_nb.files.catalogues import Columns
+from lattice_nb.files.catalogues import Columns, read_objects
 from lattice_nb.files.lists import read_list
-from lattice_nb.files.objects import read_objects
 
 READERS = [
     lambda path, name: read_list(path, column=name),

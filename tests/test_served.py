@@ -249,8 +249,7 @@ def test_a_real_llama_server_agrees_with_transformers(fresh_cache, monkeypatch):
     import torch
     from llama import llama_server
 
-    from lattice_nb.models.replies import meaning
-    from lattice_nb.models.served import weighing_prompt
+    from lattice_nb.models.served import meaning, weighing_prompt
     from lattice_nb.readers.asking import INSTRUCTION, solved_examples
 
     smol = ln.load_model("HuggingFaceTB/SmolLM2-360M-Instruct", "cpu")  # the smallest gives no answer in a chat

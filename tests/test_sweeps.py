@@ -45,8 +45,7 @@ def test_an_asked_layer_equals_the_head_applied_by_hand(smol):
         inputs = smol.tokenizer(f"{INSTRUCTION}\n{preamble(False, '')[1]}Lion: can fly.", return_tensors="pt")
         state = smol.network(**inputs, output_hidden_states=True).hidden_states[20][0, -1]
         true, false = smol.network.lm_head(smol.network.model.norm(state))[smol.tokenizer(" True False")["input_ids"]]
-    if "chat template" not in run.record["models"][0]:
-        assert revised.tensor.log_odds.values[1].item() == pytest.approx((true - false).item(), abs=2e-3)
+    assert revised.tensor.log_odds.values[1].item() == pytest.approx((true - false).item(), abs=2e-3)
     assert revised.tensor.log_odds.values[1] != ln.ask(smol, ["lion"], ["can fly"], domain="").tensor.log_odds.values[0]
 
 

@@ -13,9 +13,8 @@ from conftest import SMOL, need_dataset
 
 import lattice_nb as ln
 from lattice_nb.evaluation.described import COLLECTIONS
-from lattice_nb.files.catalogues import Catalogue, Columns, Entry, distinct, extended, labelled
+from lattice_nb.files.catalogues import Catalogue, Columns, Entry, distinct, extended, labelled, read_objects
 from lattice_nb.files.downloads import SOURCES, fetch
-from lattice_nb.files.objects import read_objects
 from lattice_nb.models.prefixes import prefix_tree
 from lattice_nb.models.running import runner_for
 

@@ -67,7 +67,7 @@ def judge_named(name: str | None, **loading: Any) -> Any:
     tell("Loading the model.")
     return load_judge(name, **loading)
 
-# %% ../../nbs/cli/04_ask.ipynb #dbe9d88d
+# %% ../../nbs/cli/04_ask.ipynb #b0336c86
 def size_of(cells: Cells) -> str:
     "How much is to be asked."
     n, m = len(cells.objects), len(cells.attributes)
@@ -76,7 +76,7 @@ def size_of(cells: Cells) -> str:
 
 def print_sample(cells: Cells, wordings: Sequence[Pattern], by: str) -> None:
     "Show some of what the model would be given."
-    from lattice_nb.readers.proposing import line_for
+    from lattice_nb.readers.members import line_for
     from lattice_nb.readers.statements import samples
 
     entries = cells.catalogue.entries
@@ -87,7 +87,7 @@ def print_sample(cells: Cells, wordings: Sequence[Pattern], by: str) -> None:
     print(*shown, sep="\n\n" if cells.catalogue.texts else "\n")
     print(f"\nThat is a sample of {len(shown)}, from {size_of(cells)}.")
 
-# %% ../../nbs/cli/04_ask.ipynb #edad98a0
+# %% ../../nbs/cli/04_ask.ipynb #8419a2ff
 def ask(
     out: Annotated[Path | None, option("The output folder.", "DIR")] = None,
     dataset: Dataset = None,
@@ -139,7 +139,7 @@ def ask(
     from lattice_nb.models.access import Access
     from lattice_nb.runs.ask import plan_questions
     from lattice_nb.runs.cells import cells_of
-    from lattice_nb.runs.kinds import check_kinds, with_kinds
+    from lattice_nb.runs.taxonomies import check_kinds, with_kinds
 
     table = {"layout": layout, "header": header, "sheet": sheet}
     check_table_options(table, [gold, labels], [objects, attributes])

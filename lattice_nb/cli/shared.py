@@ -107,7 +107,7 @@ def announce_table(file: Path, **options: Any) -> Table:
     tell(f"Read {file} as {(table := read_table(file, **options))}.")
     return table
 
-# %% ../../nbs/cli/02_shared.ipynb #4deade1c
+# %% ../../nbs/cli/02_shared.ipynb #b2b2b2e2
 class Words(NamedTuple):
     "What to ask about, the gold table if there is one, and a dataset's own patterns."
 
@@ -127,9 +127,8 @@ class Listed(NamedTuple):
     described: tuple[str | None, Sequence[str]] | None = None  # the columns of ids and texts, if it may have any
 
     def read(self, sheet: str | None = None) -> Sequence[str]:
-        from lattice_nb.files.catalogues import Columns
+        from lattice_nb.files.catalogues import Columns, read_objects
         from lattice_nb.files.lists import read_list
-        from lattice_nb.files.objects import read_objects
 
         if not self.file and (self.column or self.sheet or any(self.described or ())):
             raise InputError("A column or a sheet was named for a list that was not given. Give the list, or drop it.")

@@ -6,7 +6,7 @@
 __all__ = ['AnyTable', 'parse_cxt', 'cxt_text', 'context_json', 'has_layout', 'read_table', 'as_context', 'read_context',
            'cross_rows', 'write_context']
 
-# %% ../../nbs/fca/03_formats.ipynb #721605dc
+# %% ../../nbs/fca/03_formats.ipynb #afc366f8
 import json
 import re
 from collections.abc import Callable
@@ -18,8 +18,8 @@ import pandas as pd
 
 from .context import Context, check_size, distinct_names
 from .layouts import Table, table_from_rows
-from .many_valued import scaled_table
 from .other_tools import from_tool_json, parse_cex, parse_fimi, parse_oal, parse_slf
+from .reshaping import scaled_table
 from ..files.errors import InputError, check_choice, check_type
 from ..files.reading import Row, read_json, read_rows, read_text, split_lines
 from ..files.workbooks import workbook_bytes

@@ -129,7 +129,7 @@ def _line(depth: int, group: Group) -> str:
     parts += [f"also under {parent.name}" for parent in group.parents[1:]]
     return "    " * depth + "- " + " | ".join(filter(None, parts))
 
-# %% ../../nbs/groups/06_taxonomy.ipynb #71411c0b
+# %% ../../nbs/groups/06_taxonomy.ipynb #5a61e6b5
 @dataclass(frozen=True, eq=False, repr=False)
 class Taxonomy(Sequence[Group]):
     "Groups, the largest first, and the table that they explain."
@@ -170,7 +170,7 @@ class Taxonomy(Sequence[Group]):
 
     def draw(self) -> Picture:
         "The diagram, which can be saved as .svg, .png, .pdf or .tex."
-        from lattice_nb.views.taxonomy import draw_taxonomy
+        from lattice_nb.views.boxes import draw_taxonomy
 
         return draw_taxonomy(self)
 

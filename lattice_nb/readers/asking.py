@@ -65,7 +65,7 @@ class Judge(Protocol):
     def complete(self, instruction: str, examples: str, lines: Sequence[str]) -> list[str]:
         "The few words that end each line."
 
-# %% ../../nbs/readers/08a_asking.ipynb #24c0fe7c
+# %% ../../nbs/readers/08a_asking.ipynb #111807a0
 @dataclass(frozen=True)
 class Asking:
     "The constants of the true-or-false reader."
@@ -78,12 +78,11 @@ class Asking:
     text_slope: float = 4.65
     bare_answer: float = 1.4  # the log-odds of a plain True from a skilled model: right four times in five
     margin: float = 0.15  # above the centre, in spreads, from which a bare name is of a kind
+    rivalry: float = 0.6  # the share of an object's strongest kind's strength that another kind must reach
     least_skill: float = 0.5  # below this, a model fails statements that any adult would pass
     least_spread: float = 0.28  # of a table's answers, against the test's: between nonsense and the faintest real table
     hesitant: float = 0.35  # an answer this near the centre, in the same unit; most must be firmer
     most_true: float = 0.95  # a table fuller than this has no groups, and is likelier to come from a yes-man
-    good_skill: float = 0.8  # from here on, the chat template is not worth trying
-    chat_gain: float = 0.05  # and it must gain more than chance would
 
 # %% ../../nbs/readers/08a_asking.ipynb #1a344935
 @dataclass(frozen=True)

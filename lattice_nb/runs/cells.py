@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['MAX_SENTENCES', 'catalogue_of', 'cells_of', 'noted', 'one_layer', 'run_of', 'read_run', 'with_doubts_told']
 
-# %% ../../nbs/runs/04a_cells.ipynb #2ac3e78b
+# %% ../../nbs/runs/04a_cells.ipynb #da0c1baf
 import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
@@ -18,8 +18,8 @@ from ..readers.patterns import SLOTS, Pattern, check_prompt
 from ..readers.reading import Cells, Reader, Reading, word_list
 from ..readers.statements import TEXT_CHARACTERS
 from .label_tables import label_table
-from .options import Options
 from .run import Run
+from .stages import Options
 
 # %% ../../nbs/runs/04a_cells.ipynb #05c9530e
 MAX_SENTENCES = 20_000_000

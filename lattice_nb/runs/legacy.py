@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Array', 'ARRAYS', 'version_1_results']
 
-# %% ../../nbs/runs/09_legacy.ipynb #51729397
+# %% ../../nbs/runs/09_legacy.ipynb #45910f3c
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
@@ -18,8 +18,7 @@ from scipy.special import entr, expit, logit, logsumexp, softmax
 from scipy.stats import rankdata
 
 from ..readers.reading import Reading
-from .options import Options
-from .stages import Results, assess, believe, first_tally, learn_and_cut
+from .stages import Options, Results, assess, believe, first_tally, learn_and_cut
 from ..scoring.binarising import Cut
 
 # %% ../../nbs/runs/09_legacy.ipynb #5a024267

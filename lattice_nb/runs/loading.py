@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['load_run']
 
-# %% ../../nbs/runs/10_loading.ipynb #5a9bc0b3
+# %% ../../nbs/runs/10_loading.ipynb #1cfbdb0c
 import json
 import tokenize
 import zipfile
@@ -25,9 +25,8 @@ from ..groups.tree import SIZE
 from ..readers.reading import Reading
 from .legacy import ARRAYS, version_1_results
 from .legacy_groups import version_2_tree
-from .options import Options
 from .run import Run, known_of, with_tree
-from .stages import Results
+from .stages import Options, Results
 from .storage import FORMAT, RUN_FILE, VERSION, restored, saved_results
 from .work import Work, work_from
 

@@ -6,7 +6,7 @@
 __all__ = ['Files', 'CHANGES', 'MOST_EXPORTED', 'MOST_MEMBERSHIPS', 'RUN_FILES', 'table_csv', 'write_run', 'write_lattice',
            'write_comparison']
 
-# %% ../../nbs/views/08_outputs.ipynb #f5eff06c
+# %% ../../nbs/views/08_outputs.ipynb #638385a0
 import json
 from collections.abc import Iterable, Mapping
 from pathlib import Path
@@ -27,9 +27,8 @@ from ..files.writing import PathLike, csv_text
 from ..groups.ontologies import turtle
 from ..groups.sheets import taxonomy_csv
 from ..groups.taxonomy import Taxonomy
-from ..runs.keeping import keep_work
 from ..runs.run import Run, file_of
-from ..runs.storage import RUN_FILE
+from ..runs.storage import RUN_FILE, keep_work
 from ..runs.taxonomies import taxonomy
 from .explorer import Namer, drawable
 from .figures import rendered
