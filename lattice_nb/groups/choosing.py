@@ -5,10 +5,10 @@
 # %% auto #0
 __all__ = ['Grouping', 'Draft', 'overlap', 'clusters', 'label_for', 'failures', 'described', 'exact', 'choose']
 
-# %% ../../nbs/groups/01_choosing.ipynb #87762dd3
+# %% ../../nbs/groups/01_choosing.ipynb #b2b57c52
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import chain, islice
+from itertools import chain, count, islice
 from typing import NamedTuple
 
 import numpy as np
@@ -19,13 +19,12 @@ from sklearn.metrics import pairwise_distances_argmin
 from ..fca.bits import Floats, Mask
 from ..fca.lattice import generator
 
-# %% ../../nbs/groups/01_choosing.ipynb #1004ec6f
+# %% ../../nbs/groups/01_choosing.ipynb #385b8c8f
 @dataclass(frozen=True)
 class Grouping:
     "What makes a cluster a group."
 
     typical: float = 0.8  # an attribute is typical of a group if this share of its members have it
-    longest_label: int = 4  # attributes; a longer label is no longer a name
     purity: float = 0.6  # a label must overlap its cluster this much
     alike: float = 0.85  # two groups that overlap more than this are one to a reader
     most_rows: int = 3000  # Ward's method costs the square of this
@@ -56,13 +55,13 @@ def clusters(chance: Floats, settings: Grouping = Grouping()) -> Iterator[Mask]:
         for side in sides if cost > 0 else ():
             yield np.isin(nearest, nodes[int(side)].pre_order())
 
-# %% ../../nbs/groups/01_choosing.ipynb #aa169ba8
+# %% ../../nbs/groups/01_choosing.ipynb #021bbd50
 def label_for(cluster: Mask, table: Mask, denials: bool, settings: Grouping = Grouping()) -> Draft:
     "A short label for `cluster`, and the objects that fit it."
     conditions, width = np.hstack([table, ~table]), table.shape[1]  # [object, each attribute and then each denial]
     typical = conditions[cluster].mean(axis=0) >= settings.typical
     chosen, failed, best = np.zeros(2 * width, dtype=bool), np.zeros(len(table), dtype=int), cluster.mean()
-    for length in range(1, settings.longest_label + 1):
+    for length in count(1):
         surprising = denials & (table[failed == 0].mean(axis=0) >= 0.5)
         would_fail = failed[:, None] + ~conditions  # [object, the condition that might be added]
         members, outsiders = (2 * would_fail[cluster] <= length).sum(axis=0), (would_fail[~cluster] == 0).sum(axis=0)
