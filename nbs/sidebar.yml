@@ -42,6 +42,7 @@ website:
           - paper/02_figures.ipynb
           - paper/03_modifiers.ipynb
           - paper/09_asking_speed.ipynb
+          - paper/09a_asking_costs.ipynb
           - paper/09b_editing_speed.ipynb
           - paper/06_model_speed.ipynb
           - paper/05_fca_speed.ipynb
