@@ -136,7 +136,7 @@ def nouns_among(sorter: Sorter, among: Mask, facet: str) -> tuple[Support, str]:
         sorter.tried |= {_stem(noun) for noun, rows in support.items() if len(rows) >= most * count}
     return {noun: rows for noun, rows in support.items() if _stem(noun) not in sorter.tried}, facet
 
-# %% ../../nbs/readers/12_kinds.ipynb #623f2660
+# %% ../../nbs/readers/12_kinds.ipynb #dcdd2ca1
 def scoped(sorter: Sorter, support: Support, fewest: int) -> list[tuple[str, str]]:
     "Each noun that at least `fewest` objects support, with its scope."
     found, table = [], np.nan_to_num(sorter.table)
@@ -180,7 +180,7 @@ def rescuers(sorter: Sorter, support: Support) -> list[tuple[str, str]]:
         left = left & ~takes[:, counts.argmax()]
     return found
 
-
+# %% ../../nbs/readers/12_kinds.ipynb #2c67d7df
 def find_kinds(sorter: Sorter) -> tuple[list[Kind], Floats]:
     "The kinds of the sorter's objects, and the strength with which each object is of each."
     support, facet = nouns_among(sorter, np.ones(len(sorter.entries), bool), sorter.by)
