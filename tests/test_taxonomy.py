@@ -265,3 +265,15 @@ def test_the_surest_members_stand_for_a_group():
     table = ln.Context(["lamp", "ring", "brooch", "sofa"], ["is jewellery"], [[1], [1], [1], [0]])
     [group] = ln.taxonomy(run_of(table, np.array([[0.2], [3], [5], [4]])))
     assert group.objects == ("brooch", "ring", "lamp")
+
+
+def test_a_picture_says_when_a_top_group_stands_in_a_lower_row():
+    def caption(count):
+        objects = [f"object {i}" for i in range(3 * count)]
+        table = [[i // 3 == j for j in range(count)] for i in range(len(objects))]
+        tree = ln.taxonomy(ln.Context(objects, [f"is of sort {j}" for j in range(count)], table), count)
+        assert len([group for group in tree if not group.parents]) == count
+        return tree.draw().caption
+
+    assert "has no parent" in caption(12)
+    assert "has no parent" not in caption(3)

@@ -174,4 +174,6 @@ def draw_taxonomy(taxonomy: Taxonomy) -> Picture:
     if any(map(_is_suggested, taxonomy)):
         legend += "A name with ? is the model's suggestion. "
     layout = lay_out([box.size for box in boxes], edges, room=960, row_gap=22)
+    if len({layout.centres[place[group]][1] for group in taxonomy if not group.parents}) > 1:
+        legend += "The top level fills more than one row: a box with no line above it has no parent. "
     return Picture(boxes, [Line()] * len(edges), layout, legend + taxonomy.summary)
