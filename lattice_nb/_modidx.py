@@ -1451,6 +1451,8 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
             'lattice_nb.readers.kinds': { 'lattice_nb.readers.kinds.Sorter': ('readers/kinds.html#sorter', 'lattice_nb/readers/kinds.py'),
                                           'lattice_nb.readers.kinds.Sorter._is_new': ( 'readers/kinds.html#sorter._is_new',
                                                                                        'lattice_nb/readers/kinds.py'),
+                                          'lattice_nb.readers.kinds.Sorter.leftovers': ( 'readers/kinds.html#sorter.leftovers',
+                                                                                         'lattice_nb/readers/kinds.py'),
                                           'lattice_nb.readers.kinds.Sorter.propose': ( 'readers/kinds.html#sorter.propose',
                                                                                        'lattice_nb/readers/kinds.py'),
                                           'lattice_nb.readers.kinds.Sorter.table': ( 'readers/kinds.html#sorter.table',

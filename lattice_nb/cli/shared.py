@@ -149,7 +149,9 @@ def read_words(
 ) -> Words:
     "The words that the options name. `table` has the `layout`, `header` and `sheet`."
     files = [listed.file for listed in lists]
-    if bool(dataset) + bool(gold) + any(files) != 1 or (any(files) and not all(files[:1] if alone else files)):
+    ways = [way for way in (dataset, gold, any(files)) if way]
+    needed = files[:1] if alone else files
+    if len(ways) != 1 or (any(files) and not all(needed)):
         lists_needed = "--objects with or without --attributes" if alone else "both --objects and --attributes"
         raise InputError(f"Give the words in one way: --dataset, --gold, or {lists_needed}.")
     objects, attributes = (listed.read(table["sheet"]) for listed in lists)

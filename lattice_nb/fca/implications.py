@@ -122,7 +122,8 @@ class Implications(Sequence[Implication]):
         return pd.DataFrame(rows, columns=["premise", "conclusion", "support"])
 
     def __repr__(self) -> str:
-        return "\n".join([counted(len(self), "implication"), *map(str, self[:10]), *["…"] * (len(self) > 10)])
+        more = ["…"] if len(self) > 10 else []
+        return "\n".join([counted(len(self), "implication"), *map(str, self[:10]), *more])
 
 # %% ../../nbs/fca/10_implications.ipynb #220dd30c
 def canonical_basis(

@@ -32,7 +32,8 @@ def matched(names: Sequence[str], among: Sequence[str], what: str) -> tuple[list
     if lost:
         near = {name: get_close_matches(name, among, 1, 0.75) for name in lost[:10]}
         listed = ", ".join(f"{name!r}" + (f" (near {close[0]!r})" if close else "") for name, close in near.items())
-        message = f"{len(lost)} of the {len(names)} {what} match nothing: {listed}{', …' * (len(lost) > 10)}."
+        more = ", …" if len(lost) > 10 else ""
+        message = f"{len(lost)} of the {len(names)} {what} match nothing: {listed}{more}."
         if not pairs:
             raise InputError(f"{message} Check the spelling, and that objects are rows.")
         warn(f"{message} They are left out.")

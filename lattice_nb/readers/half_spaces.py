@@ -7,7 +7,7 @@ __all__ = ['FEWEST', 'Fitting', 'standardised', 'left_out', 'Choice', 'choose', 
            'HalfSpaceReader']
 
 # %% ../../nbs/readers/11_half_spaces.ipynb #4319e54d
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -27,7 +27,7 @@ from .reading import Cells, Reader, Reading, facts_now, odds_reading
 class Fitting:
     "The constants of the half-space reader."
 
-    penalties: tuple[float, ...] = (0.03, 0.1, 0.3, 1, 3, 10, 100)  # for states of length 1: from all but none to total
+    penalty: float = 1.0  # ridge's α; the states have length 1, so one value suits every model and layer
     shuffles: int = 19  # so that beating them all has a chance of one in twenty
     margin: float = 0.02  # of skill, by which the labels must beat them too, or that one would pass for a finding
     prior: float = 3.0  # the variance allowed to the logistic curve, which a handful of labels could make a step
@@ -39,18 +39,18 @@ def standardised(states: NDArray[np.floating]) -> Floats:
     return np.asarray(scaled / np.maximum(np.linalg.norm(scaled, axis=1, keepdims=True), 1e-9))
 
 # %% ../../nbs/readers/11_half_spaces.ipynb #60e5eacc
-def left_out(states: Floats, labels: Floats, penalties: Sequence[float]) -> Iterator[Floats]:
-    "For each penalty, what ridge predicts for each row of `labels` from the other rows."
+def left_out(states: Floats, labels: Floats, penalty: float) -> Floats:
+    "What ridge predicts for each row of `labels` from the other rows."
     u, sizes, _ = np.linalg.svd(states - states.mean(axis=0), full_matrices=False)
-    for penalty in penalties:
-        kept = u * (sizes**2 / (sizes**2 + penalty))
-        fitted, leverage = labels.mean(axis=0) + kept @ (u.T @ labels), 1 / len(u) + (kept * u).sum(axis=1)
-        yield labels - (labels - fitted) / (1 - leverage[:, None])
+    kept = u * (sizes**2 / (sizes**2 + penalty))
+    fitted = labels.mean(axis=0) + kept @ (u.T @ labels)  # Hy
+    leverage = 1 / len(u) + (kept * u).sum(axis=1)  # the diagonal of H
+    return np.asarray(labels - (labels - fitted) / (1 - leverage[:, None]))
 
 # %% ../../nbs/readers/11_half_spaces.ipynb #8d386c81
 @dataclass(frozen=True)
 class Choice:
-    "The best layer and penalty, its skill, and the best skill that each shuffle of the labels reached."
+    "The best layer, the penalty that was used, its skill, and the best skill that each shuffle of the labels reached."
 
     place: int
     penalty: float
@@ -63,12 +63,11 @@ def choose(layers: Sequence[Floats], labels: Floats, settings: Fitting = Fitting
     n, random = len(labels), np.random.default_rng(0)
     dealt = np.hstack([labels, *(random.permutation(labels) for _ in range(settings.shuffles))])
     guessing = max(((labels - labels.mean(axis=0)) ** 2).sum() * (n / (n - 1)) ** 2, 1e-9)
-    errors = (((guess - dealt) ** 2 for guess in left_out(states, dealt, settings.penalties)) for states in layers)
-    totals = [[error.reshape(n, settings.shuffles + 1, -1).sum(axis=(0, 2)) for error in layer] for layer in errors]
-    skill = 1 - np.array(totals) / guessing  # [layer, penalty, deal]
-    place, penalty = np.unravel_index(skill[..., 0].argmax(), skill.shape[:2])
-    real, *control = skill.max(axis=(0, 1)).tolist()
-    return Choice(int(place), settings.penalties[penalty], real, control)
+    errors = [((left_out(states, dealt, settings.penalty) - dealt) ** 2).sum(axis=0) for states in layers]
+    totals = np.reshape(errors, (len(layers), settings.shuffles + 1, -1)).sum(axis=2)  # [layer, deal]
+    skill = 1 - totals / guessing
+    real, *control = skill.max(axis=0).tolist()
+    return Choice(int(skill[:, 0].argmax()), settings.penalty, real, control)
 
 # %% ../../nbs/readers/11_half_spaces.ipynb #ebb8fc92
 def _curve(guesses: Floats, labels: Floats, settings: Fitting) -> tuple[float, float]:
@@ -110,7 +109,7 @@ def read_half_spaces(
     points = standardised(states[choice.place])
     ridge = Ridge(choice.penalty).fit(points[known], y)
     guesses = ridge.predict(points).reshape(labels.shape)
-    [guesses[known]] = left_out(points[known], y, [choice.penalty])
+    guesses[known] = left_out(points[known], y, choice.penalty)
     (offset, slope), layer = _curve(guesses[known], y, settings), layers[choice.place]
     reader = HalfSpaceReader(models=(replace(card, layer=layer),), fit=choice)
     facts = facts_now(reader, **_remarks(choice, layer, settings.margin))

@@ -32,7 +32,6 @@ class Sorting:
     sample: tuple[int, int] = (48, 150)  # the fewest and the most objects that get a noun; in between, every third
     narrower: int = 12  # members of a large kind that get a narrower noun
     most: float = 0.75  # a set that has this share of another is taken to hold it
-    clear: float = 0.4  # the strength of a clear member; an object with no such kind is left over
     alike: float = 0.85  # two kinds whose strengths are this strongly correlated are one
 
 # %% ../../nbs/readers/12_kinds.ipynb #150a5142
@@ -92,6 +91,11 @@ class Sorter:
         "The strengths, as [object, kind]."
         return contested(self.kinds, np.reshape(self.said, (len(self.said), len(self.entries))).T)
 
+    @property
+    def leftovers(self) -> Mask:
+        "The objects that belong to no kind."
+        return np.asarray(~(self.table > 0).any(axis=1))
+
     def propose(self, among: Mask, facet: str, count: int | None = None) -> Support:
         "Nouns for a sample of the objects `among`."
         rows = sorted(np.flatnonzero(among).tolist(), key=lambda i: zlib.crc32(self.entries[i].label.encode()))
@@ -115,7 +119,7 @@ class Sorter:
 
     def _is_new(self, kind: Kind, said: Floats) -> bool:
         *others, members = contested([*self.kinds, kind], np.column_stack([*self.said, said])).T > 0
-        if (members & (said > self.settings.clear)).sum() < 2 or (said > 0).mean() > self.settings.most:
+        if members.sum() < 2 or (said > 0).mean() > self.settings.most:
             return False
         if any((members & other).sum() > self.settings.most * (members | other).sum() for other in others):
             return False
@@ -167,14 +171,13 @@ def divisions(sorter: Sorter) -> list[tuple[str, str]]:
 
 def rescuers(sorter: Sorter, support: Support) -> list[tuple[str, str]]:
     "Those of the leftovers' own nouns that would take in several of them."
-    left = np.asarray(~(sorter.table > 0).any(axis=1))
+    left = sorter.leftovers
     nouns = [noun for noun, rows in support.items() if left[list(rows)].any() and _stem(noun) not in sorter.tried]
     if left.sum() < 2 or not (nouns := nouns[: sorter.size - len(sorter.kinds)]):
         return []
-    takes, found = (
-        sorter.ask([claim_for(noun, sorter.by) for noun in nouns], np.outer(left, [True] * len(nouns))) > 0,
-        [],
-    )
+    wanted = np.column_stack([left for _ in nouns])
+    takes = sorter.ask([claim_for(noun, sorter.by) for noun in nouns], wanted) > 0  # [object, noun]
+    found = []
     while (counts := takes[left].sum(axis=0)).max() > 1:
         found.append((nouns[counts.argmax()], ""))
         left = left & ~takes[:, counts.argmax()]
@@ -185,8 +188,8 @@ def find_kinds(sorter: Sorter) -> tuple[list[Kind], Floats]:
     "The kinds of the sorter's objects, and the strength with which each object is of each."
     support, facet = nouns_among(sorter, np.ones(len(sorter.entries), bool), sorter.by)
     sorter.test((noun, "") for noun in broadest(support, sorter.settings.most))
-    if (left := np.asarray(~(sorter.table > sorter.settings.clear).any(axis=1))).sum() > 1:
-        both = [*support.items(), *nouns_among(sorter, left, facet)[0].items()]
+    if sorter.leftovers.sum() > 1:
+        both = [*support.items(), *nouns_among(sorter, sorter.leftovers, facet)[0].items()]
         support = support_of((row, noun) for noun, rows in both for row in rows)
     sorter.test(scoped(sorter, support, 2))
     sorter.test([*rescuers(sorter, support), *divisions(sorter), *scoped(sorter, support, 1)])

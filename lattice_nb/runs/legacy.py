@@ -106,7 +106,8 @@ def _neighbours(vectors: Array) -> Array:
         cosine = vectors[start : start + 128] @ vectors.T
         np.fill_diagonal(cosine[:, start:], -2)
         kth = -min(15, len(vectors) - 1)
-        weight = np.exp(cosine / 0.15) * (cosine >= np.partition(cosine, kth, axis=1)[:, kth, None])
+        nearest = cosine >= np.partition(cosine, kth, axis=1)[:, kth, None]
+        weight = np.where(nearest, np.exp(cosine / 0.15), 0)
         blocks.append(sparse.csr_array(weight / weight.sum(axis=1, keepdims=True)))
     return sparse.vstack(blocks).tocsr()
 

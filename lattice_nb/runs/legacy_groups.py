@@ -67,7 +67,8 @@ def _factors(table: Mask, unexplained: Floats) -> Iterator[Draft]:
         while True:
             rows = cells[members]
             implied = rows.T @ rows == rows.sum(axis=0)[:, None]  # [added attribute, attribute that comes with it]
-            gain = (rows.T @ left[members] * implied).sum(axis=1) * (rows.sum(axis=0) >= min(2, len(table)))
+            shared = rows.sum(axis=0) >= min(2, len(table))
+            gain = np.where(shared, (rows.T @ left[members] * implied).sum(axis=1), 0)
             if gain.max(initial=0) <= covered + 1e-6:
                 break
             members, covered = members & table[:, gain.argmax()], gain.max()

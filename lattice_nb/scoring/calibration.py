@@ -148,7 +148,9 @@ def weigh(
         weights = np.append(weights, settings.encoder * weights.sum())
     vectors = tensor.embedding.values if "embedding" in tensor else views.reshape(len(views), -1)
     near = _smoother(vectors, settings.smoothing * doubt, settings.neighbours)
-    popularity = standardised((log_prob / pieces**settings.prior_length).mean(axis=(0, 2))) * ("attribute" in read)
+    popularity = standardised((log_prob / pieces**settings.prior_length).mean(axis=(0, 2)))
+    if "attribute" not in read:  # then no attribute's own probability was seen
+        popularity = np.zeros_like(popularity)
     return Evidence("contrast", views, weights, *signs, doubt, near, settings.prior * doubt * popularity)
 
 # %% ../../nbs/scoring/02_calibration.ipynb #beebed8b

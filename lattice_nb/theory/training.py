@@ -88,7 +88,7 @@ def train(
         if checkpoint:
             checkpoint(step, model)
         ids, roles = all_ids[rows], all_roles[rows]
-        luck = torch.rand(ids.shape, generator=random) * (roles == 2)
+        luck = torch.where(roles == 2, torch.rand(ids.shape, generator=random), 0)
         targets = torch.stack(
             [roles == 0, roles == 1, (luck == luck.amax(dim=1, keepdim=True)) & (roles == 2)]
         )  # [term, sentence, token]

@@ -110,7 +110,8 @@ class Picture:
         "The picture as a matplotlib figure."
         width = max(self.layout.size[0], 380 if self.caption else 0)
         caption = textwrap.wrap(self.caption, int(width / 5.2))
-        left, height = (self.layout.size[0] - width) / 2, self.layout.size[1] + LEADING * (len(caption) + bool(caption))
+        below = LEADING * (len(caption) + 1) if caption else 0
+        left, height = (self.layout.size[0] - width) / 2, self.layout.size[1] + below
         with plain_text([self.caption, *(text for box in self.boxes for text, _ in box.lines)]):
             figure = Figure(((width + 2 * MARGIN) / 72, (height + 2 * MARGIN) / 72))
             axes = figure.add_axes(

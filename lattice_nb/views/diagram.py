@@ -59,7 +59,9 @@ class Diagram:
     def picture(self) -> Picture:
         lines = []
         for lower, upper in self.lattice.edges.tolist():
-            lit = self.boxes[upper].colours or self.boxes[lower].colours * (upper == 0)
+            lit = self.boxes[upper].colours
+            if upper == 0 and not lit:  # a line from the top takes the colour of its lower end
+                lit = self.boxes[lower].colours
             lines.append(Line(lit[0], 2) if lit else Line("#c4cad1") if upper == 0 and len(self.boxes) > 15 else Line())
         return Picture(self.boxes, lines, self.layout, self.caption)
 

@@ -37,10 +37,9 @@ def heatmap(scores: pd.DataFrame, context: Context | None = None, label: str = "
     steps = [-(-len(axis) // MAX_LABELS) for axis in names]
     margins = [max(text_width(name, 8) for name in axis) / 72 for axis in names]
     height, width = (max(1.6, 0.15 * len(axis) / step) for axis, step in zip(names, steps))
+    headings = 2 * margins[1] if height > 8 else margins[1]  # a tall table has them at both ends
     with plain_text(names[0] + names[1]):
-        figure = Figure(
-            (width + margins[0] + 1.3, height + margins[1] * (1 + (height > 8)) + 0.6), layout="constrained"
-        )
+        figure = Figure((width + margins[0] + 1.3, height + headings + 0.6), layout="constrained")
         axes = figure.subplots()
         bar = {"label": label, "shrink": min(1, 2.5 / height), "anchor": (0, 1), "pad": 0.02}
         sns.heatmap(table, ax=axes, cmap="cividis", xticklabels=False, yticklabels=False, cbar_kws=bar, rasterized=True)

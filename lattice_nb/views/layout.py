@@ -82,7 +82,8 @@ def lay_out(sizes: Sequence[Point], edges: Sequence[Edge], room: float = 760.0, 
         below[upper].append(lower)
     rows = _ordered([[n for n, r in enumerate(row_of) if r == row] for row in range(max(row_of) + 1)], above, below)
 
-    width = 1.08 * max(sum(widths[node] for node in row) for row in rows) + 3 * GAP * (len(sizes) < 15)
+    spare = 3 * GAP if len(sizes) < 15 else 0  # a small diagram can afford more room
+    width = 1.08 * max(sum(widths[node] for node in row) for row in rows) + spare
     x = np.full(len(row_of), width / 2)
     for row in (rows + rows[::-1]) * 8:
         needs = np.array([widths[node] for node in row])
