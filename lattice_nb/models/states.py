@@ -50,7 +50,7 @@ def hidden_states(model: LanguageModel | Encoder, words: Sequence[str], cache: b
     )
 
     def encode(texts: list[str]) -> Vector:
-        spaced = [" " * len(first) + text for text in texts]
+        spaced = [f" {text}" if first else text for text in texts]
         return pooled_states(model.network.base_model, model.tokenizer, spaced, "mean", first).reshape(len(texts), -1)
 
     flat = Encoder(model.name, encode, identity and (identity, "states"), 128).embed(words, cache)
