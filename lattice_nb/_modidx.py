@@ -2085,6 +2085,8 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                                                                    'lattice_nb/views/figures.py')},
             'lattice_nb.views.half_planes': { 'lattice_nb.views.half_planes._apart': ( 'views/half_planes.html#_apart',
                                                                                        'lattice_nb/views/half_planes.py'),
+                                              'lattice_nb.views.half_planes._frame': ( 'views/half_planes.html#_frame',
+                                                                                       'lattice_nb/views/half_planes.py'),
                                               'lattice_nb.views.half_planes.half_planes': ( 'views/half_planes.html#half_planes',
                                                                                             'lattice_nb/views/half_planes.py'),
                                               'lattice_nb.views.half_planes.projected': ( 'views/half_planes.html#projected',

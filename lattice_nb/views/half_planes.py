@@ -27,6 +27,13 @@ def projected(run: Run, columns: list[int]) -> tuple[Floats, Floats, Floats]:
     return run.tensor.embedding.values @ plane, normals @ plane, run.tensor.offset.values[columns]
 
 
+def _frame(points: Floats) -> tuple[Floats, Floats]:
+    "The opposite corners of a rectangle, half as wide again as it is high, that holds `points` with a margin."
+    middle, shape = (points.min(axis=0) + points.max(axis=0)) / 2, np.array([1.5, 1])
+    reach = shape * (0.62 * (np.ptp(points, axis=0) / shape).max() + 1e-3)
+    return middle - reach, middle + reach
+
+
 def _apart(points: Floats) -> list[int]:
     "As many of `points`, scaled to the unit square, as can be named without their names touching."
     named: list[int] = []
@@ -43,8 +50,7 @@ def half_planes(run: Run, first: str, second: str, gold: Context | None = None) 
     shown = shown if len(shown) else np.arange(len(points))
     names, points = [run.objects[i] for i in shown], points[shown]
     has = gold.select(names, [first, second]).incidence if gold else points @ normals.T + offsets > 0
-    margin = 0.12 * np.ptp(points, axis=0) + 1e-3
-    low, high = points.min(axis=0) - margin, points.max(axis=0) + margin
+    low, high = _frame(points)
     x, y = np.meshgrid(*np.linspace(low, high, 300).T)
     sides, colours = np.dstack([x, y]) @ normals.T + offsets, ["#8a939d", BLUE, ORANGE, GREEN]
     with plain_text([*names, first, second]):
@@ -62,6 +68,6 @@ def half_planes(run: Run, first: str, second: str, gold: Context | None = None) 
             [Patch(color=colour) for colour in colours], keys, loc="outside lower center", ncols=4, frameon=False
         )
         dots = "each dot has its colour in the gold table" if gold else "corrections can still move a cell"
-        axes.set(xticks=[], yticks=[], title=f"Shading is the model's; {dots}")
+        axes.set(aspect="equal", xticks=[], yticks=[], title=f"Shading is the model's; {dots}")
         axes.set_xlabel(f"The two directions are {np.degrees(np.arctan2(*normals[1, ::-1])):.0f}° apart")
     return figure
