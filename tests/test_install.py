@@ -6,8 +6,12 @@ import sys
 from pathlib import Path
 
 import pytest
+from conftest import DISTILBERT
 
 ROOT = Path(__file__).parent.parent
+# What `demo` does, with a smaller model and one pattern.
+SMALL_DEMO = ["probe", "--dataset", "regions", "--model", DISTILBERT, "--out", "out/demo"]
+SMALL_DEMO += ["--pattern", "The official language of {object} is {attribute}."]
 
 
 def run(*command, cwd, status=0):
@@ -17,9 +21,15 @@ def run(*command, cwd, status=0):
 
 
 @pytest.mark.parametrize(
-    "kind", ["wheel", pytest.param("sdist", marks=pytest.mark.slow), pytest.param("git", marks=pytest.mark.slow)]
+    "kind, command",
+    [
+        ("wheel", SMALL_DEMO),
+        pytest.param("sdist", ["demo"], marks=pytest.mark.slow),
+        pytest.param("git", ["demo"], marks=pytest.mark.slow),
+    ],
+    ids=["wheel", "sdist", "git"],
 )
-def test_a_clean_install_runs_the_demo(kind, tmp_path):
+def test_a_clean_install_runs_the_demo(kind, command, tmp_path):
     if kind == "git":
         package = f"git+{ROOT.as_uri()}"
     else:
@@ -36,7 +46,7 @@ def test_a_clean_install_runs_the_demo(kind, tmp_path):
         run(programs / "pip", "install", "--no-compile", "-c", ROOT / "constraints.txt", package, cwd=tmp_path)
         installed = run(programs / "pip", "list", cwd=tmp_path)
         assert "nbdev" not in installed and "fastcore" not in installed
-        assert "- Arabic [" in run(programs / "lattice-nb", "demo", cwd=tmp_path)
+        assert "- Arabic [" in run(programs / "lattice-nb", *command, cwd=tmp_path)
         assert {"report.html", "lattice.svg", "metrics.json"} <= {
             path.name for path in (tmp_path / "out/demo").iterdir()
         }

@@ -11,7 +11,6 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 from scipy.stats import rankdata
-from sklearn.metrics import average_precision_score, roc_auc_score
 
 from ..fca.bits import Mask
 from ..fca.context import Context
@@ -36,12 +35,25 @@ def _share(part: NDArray[np.number], whole: NDArray[np.number]) -> Table:
     return np.asarray(part / np.maximum(whole, 1))
 
 
+def _auc_and_ap(true: Table, false: Table) -> dict[str, float]:
+    "From the scores of the `true` cells and those of the `false` ones."
+    if not len(true) or not len(false):
+        return {"auc": np.nan, "ap": np.nan}
+    true, false = np.sort(true), np.sort(false)
+    false_below, false_not_above = np.searchsorted(false, true, "left"), np.searchsorted(false, true, "right")
+    true_as_high, false_as_high = len(true) - np.searchsorted(true, true, "left"), len(false) - false_below
+    return {
+        "auc": float(np.mean(false_below + false_not_above) / (2 * len(false))),
+        "ap": float(np.mean(true_as_high / (true_as_high + false_as_high))),
+    }
+
+
 def cell_metrics(scores: Table, crosses: Mask, gold: Mask) -> dict[str, float]:
     "Every metric, for aligned arrays, over the cells whose score is not NaN. An undefined metric is NaN."
     seen = ~np.isnan(scores)
     crosses, gold = crosses & seen, gold & seen
     right, said, true = (crosses & gold).sum(axis=0), crosses.sum(axis=0), gold.sum(axis=0)
-    recall, mixed = _share(right, true), gold.any() and not gold[seen].all()
+    recall = _share(right, true)
     average_precision = recall * _share(right, said) + (1 - recall) * _share(true, seen.sum(axis=0))
     return ranking_metrics(np.where(seen, scores, -np.inf), gold) | {
         "paper_f1": float(_share(_share(2 * right, said + true) @ true, true.sum())),
@@ -49,8 +61,7 @@ def cell_metrics(scores: Table, crosses: Mask, gold: Mask) -> dict[str, float]:
         "f1": float(_share(2 * right.sum(), said.sum() + true.sum())),
         "precision": float(_share(right.sum(), said.sum())),
         "recall": float(_share(right.sum(), true.sum())),
-        "auc": float(roc_auc_score(gold[seen], scores[seen])) if mixed else np.nan,
-        "ap": float(average_precision_score(gold[seen], scores[seen])) if mixed else np.nan,
+        **_auc_and_ap(scores[gold], scores[seen & ~gold]),
     }
 
 # %% ../../nbs/evaluation/03_metrics.ipynb #f9db6c3a
