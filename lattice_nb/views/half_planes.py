@@ -54,7 +54,7 @@ def half_planes(run: Run, first: str, second: str, gold: Context | None = None) 
     x, y = np.meshgrid(*np.linspace(low, high, 300).T)
     sides, colours = np.dstack([x, y]) @ normals.T + offsets, ["#8a939d", BLUE, ORANGE, GREEN]
     with plain_text([*names, first, second]):
-        axes = (figure := Plot((8, 6), layout="constrained")).subplots()
+        axes = (figure := Plot((8, 6.5), layout="constrained")).subplots()
         axes.contourf(
             x, y, (sides > 0) @ [1, 2], [-0.5, 0.5, 1.5, 2.5, 3.5], colors=["white", *colours[1:]], alpha=0.16
         )
