@@ -46,35 +46,35 @@ pytestmark = pytest.mark.filterwarnings("ignore:The model seems", "ignore:With f
 
 
 @torch.inference_mode()
-def plainly(model, pattern, words, slot, method):
+def plain_pass(model, tokens):
+    return model.network(torch.tensor([tokens], device=model.network.device)).logits[0].log_softmax(-1)
+
+
+def plainly(model, pattern, words, slot, method, log_probs=plain_pass):
     """One cell, with no code of the package. Pieces are those whose offsets touch the word or the space before it."""
     text = pattern.format(**words)
     start = len(pattern[: pattern.index("{" + slot)].format(**words))
     encoded = model.tokenizer(text, return_offsets_mapping=True, add_special_tokens=model.kind == "masked")
     ids, low = encoded["input_ids"], len(text[:start].rstrip())
     places = [i for i, (a, b) in enumerate(encoded["offset_mapping"]) if b > low and a < start + len(words[slot])]
-
-    def log_probs(tokens):
-        return model.network(torch.tensor([tokens], device=model.network.device)).logits[0].log_softmax(-1)
-
     if model.kind == "causal":
-        every = log_probs([model.tokenizer.bos_token_id, *ids])
+        every = log_probs(model, (model.tokenizer.bos_token_id, *ids))
         return sum(every[i, ids[i]].item() for i in range(places[0], len(ids)))
     total = 0
     for place in places:
         hidden = [p for p in places if method == "masks" or p >= place]
-        total += log_probs([model.tokenizer.mask_token_id if i in hidden else t for i, t in enumerate(ids)])[
-            place, ids[place]
-        ].item()
+        masked = tuple(model.tokenizer.mask_token_id if i in hidden else t for i, t in enumerate(ids))
+        total += log_probs(model, masked)[place, ids[place]].item()
     return total
 
 
 def check_against_plain(model, patterns, objects, attributes):
+    once = lru_cache(None)(plain_pass)  # many cells share a masked sentence
     for method in ("masks", "chain") if model.kind == "masked" else ("masks",):
         tensor = ln.probe(model, patterns, objects, attributes, method=method, cache=False).tensor.log_prob
         for (g, m, pattern, slot, _), score in tensor.to_series().items():
             assert score == pytest.approx(
-                plainly(model, pattern, {"object": g, "attribute": m}, slot, method), abs=1e-3
+                plainly(model, pattern, {"object": g, "attribute": m}, slot, method, once), abs=1e-3
             )
         again = ln.probe(
             model, patterns[::-1], objects[::-1], attributes[::-1], method=method, cache=False, batch_size=1
