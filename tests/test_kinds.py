@@ -75,6 +75,24 @@ def test_a_narrow_kind_is_asked_only_of_the_broad_one(judge):
     assert run.confidence.loc["owl", "rodent"] >= run.confidence.loc["owl", "mammal"] > 0.9
 
 
+def test_a_cell_that_was_not_asked_is_no_surer_than_its_grounds(judge, monkeypatch):
+    weigh = judge.weigh
+
+    def hesitant(instruction, examples, lines, progress=None):
+        return np.where(np.char.lower(lines) == "goat: is a mammal.", 0.5, weigh(instruction, examples, lines))
+
+    monkeypatch.setattr(judge, "weigh", hesitant)
+    run = ln.ask(None, KINDS)
+    mammals = run.context().to_pandas().mammal
+    share = run.chance.rodent[mammals].mean()
+    assert run.sources.loc["goat", "rodent"] == "inferred" and 0.1 < run.chance.loc["goat", "mammal"] < 0.5
+    assert run.chance.loc["goat", "rodent"] == pytest.approx(run.chance.loc["goat", "mammal"] * share)
+    run = ln.revise(run, edits=edits_of(["yes", "goat", "mammal"]))
+    assert run.chance.loc["goat", "rodent"] == pytest.approx(share, abs=0.05)
+    assert set(run.suggest_cells(2)) == {("goat", "rodent"), ("goat", "primate")}
+    assert ln.revise(run, edits=edits_of(["no", "goat", "rodent"])).confidence.loc["goat", "rodent"] == 1
+
+
 @pytest.mark.parametrize("attributes", [None, TRAITS])
 def test_a_saved_run_places_new_objects_by_reading_only_them(judge, attributes, tmp_path):
     run = ln.name_groups(ln.ask(None, [g for g in KINDS if g not in ("rat", "owl")], attributes), model="any")

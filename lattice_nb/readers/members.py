@@ -4,7 +4,7 @@
 
 # %% auto #0
 __all__ = ['OPENING', 'EMPTY', 'Ask', 'line_for', 'noun_in', 'nouns_for', 'broader_nouns', 'claim_for', 'Kind', 'scope',
-           'contested', 'in_scope', 'read_kinds', 'filled']
+           'contested', 'in_scope', 'read_kinds', 'filled', 'with_doubts']
 
 # %% ../../nbs/readers/12b_members.ipynb #16287c43
 import re
@@ -12,6 +12,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 
 from ..fca.bits import Floats, Mask
 from ..files.catalogues import Entry
@@ -148,3 +149,14 @@ def filled(kinds: Sequence[Kind], strengths: Floats) -> Floats:
             outside = ~scope(kind, kinds, strengths)
             whole[outside, column] = np.fmin(whole[outside, nouns.index(kind.within)], -1)
     return whole
+
+# %% ../../nbs/readers/12b_members.ipynb #425af385
+def with_doubts(kinds: Sequence[Kind], chance: pd.DataFrame, unasked: pd.DataFrame) -> pd.DataFrame:
+    "`chance`, in which each `unasked` cell is at least as likely as its broader kind makes it."
+    chance = chance.copy()
+    for kind in kinds:
+        if kind.noun in chance and kind.within in chance:
+            own, outside = chance[kind.noun], unasked[kind.noun]
+            inherited = chance[kind.within] * own[~outside].mean()
+            chance[kind.noun] = own.mask(outside & (inherited > own), inherited)
+    return chance

@@ -9,12 +9,15 @@ from dataclasses import dataclass, fields, replace
 from typing import Any
 
 import numpy as np
+import pandas as pd
 import xarray as xr
 from scipy.special import expit
 
 from ..fca.bits import Floats, Mask
 from ..files.errors import InputError, check_choice
+from ..readers.members import with_doubts
 from ..readers.reading import Reading
+from ..readers.truth import TruthReader
 from ..scoring.binarising import POOLS, RULES, Cut, cut, pooled
 from ..scoring.calibration import Evidence, automatic_cut, automatic_rule, weigh, weigh_odds
 from ..scoring.confidence import calibrated_odds, ignorance, tempered
@@ -155,6 +158,9 @@ def assess(
     "Each cell's confidence, and the verdict, for a table of `crosses`."
     known, attributes = ~np.isnan(labels), reading.tensor.attribute.values.tolist()
     chance = np.where(known, labels, tempered(chance, belief.evidence, bool(belief.doubts), int(known.sum())))
+    if isinstance(reader := reading.facts.reader, TruthReader) and "implied" in reading.tensor:
+        unasked = pd.DataFrame((reading.tensor.implied.values > 0) & ~known, columns=attributes)
+        chance = with_doubts(reader.kinds, pd.DataFrame(chance, columns=attributes), unasked).to_numpy()
     confidence, slots = np.where(crosses, chance, 1 - chance), "log_prob" in reading.tensor
     advice = "Filling a slot shows what is often said. For what is true, use `ask`." if slots else ""
     notes = list(reading.facts.notes)
