@@ -32,10 +32,9 @@ demo: $(SETUP)
 	@echo "The first run downloads SmolLM3-3B (6.2 GB). Sorting the list then takes about a minute on two cores."
 	$(BIN)/lattice-nb ask --objects data/household.txt --out out/demo
 
-# Three workers keep two cores busy, since some tests wait for a browser, a server or pip.
 test: lint check-export
 	$(BIN)/python tests/run_notebooks.py
-	OMP_NUM_THREADS=1 $(BIN)/pytest -q -n 3 --dist worksteal
+	OMP_NUM_THREADS=1 $(BIN)/pytest -q -n 2 --dist worksteal
 
 test-slow: $(SETUP) $(PEERS) llama
 	$(BIN)/python tests/run_in_full.py
