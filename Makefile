@@ -7,7 +7,7 @@ PEERS := .peers/.installed
 # Quarto comes from the PATH, or else from conda-forge.
 WITH_QUARTO := $(if $(shell command -v quarto),,micromamba run -p "$(CURDIR)/.quarto-env")
 
-.PHONY: setup demo test test-slow lint check-export export page outputs lab docs quarto llama
+.PHONY: setup demo test test-notebooks test-package test-slow lint check-export export page outputs lab docs quarto llama
 
 setup: $(SETUP)
 
@@ -33,7 +33,13 @@ demo: $(SETUP)
 	$(BIN)/lattice-nb ask --objects data/household.txt --out out/demo
 
 test: lint check-export
-	$(BIN)/python tests/run_notebooks.py
+	$(MAKE) --no-print-directory -j2 test-notebooks test-package
+
+# At a low priority, the notebooks use the time that pytest spends waiting for browsers, servers and downloads.
+test-notebooks: $(SETUP)
+	nice $(BIN)/python tests/run_notebooks.py
+
+test-package: $(SETUP)
 	OMP_NUM_THREADS=1 $(BIN)/pytest -q -n 2 --dist worksteal
 
 test-slow: $(SETUP) $(PEERS) llama

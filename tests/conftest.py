@@ -1,3 +1,4 @@
+import gc
 import os
 import subprocess
 import sys
@@ -20,6 +21,10 @@ DISTILGPT2 = "distilbert/distilgpt2"
 SMOL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 SMOL_360 = "HuggingFaceTB/SmolLM2-360M-Instruct"  # the smallest that can propose kinds
 BERT = "google-bert/bert-base-uncased"
+
+
+def pytest_collection_finish():
+    gc.freeze()  # or else every full garbage collection walks all that torch and transformers have defined
 
 
 def context_of(table):

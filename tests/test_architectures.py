@@ -3,6 +3,7 @@
 import json
 import unicodedata
 import warnings
+from functools import cache
 
 import numpy as np
 import pytest
@@ -50,9 +51,12 @@ CAUSAL = {  # each with whether it may be read as a tree
 }
 
 
+shared_tokenizer = cache(tf.AutoTokenizer.from_pretrained)
+
+
 def saved(network, folder, tokenizer=DISTILGPT2):
     network.save_pretrained(folder)
-    (tf.AutoTokenizer.from_pretrained(tokenizer) if isinstance(tokenizer, str) else tokenizer).save_pretrained(folder)
+    (shared_tokenizer(tokenizer) if isinstance(tokenizer, str) else tokenizer).save_pretrained(folder)
     return folder
 
 

@@ -16,7 +16,7 @@ CHECKSUM = hashlib.sha256(b"duck,swim").hexdigest()
 def server(tmp_path, fresh_cache):
     (tmp_path / "ducks.txt").write_text("duck,swim")
     with ThreadingHTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=tmp_path)) as httpd:
-        threading.Thread(target=httpd.serve_forever, daemon=True).start()
+        threading.Thread(target=httpd.serve_forever, kwargs={"poll_interval": 0.01}, daemon=True).start()
         yield f"http://127.0.0.1:{httpd.server_port}"
         httpd.shutdown()
 

@@ -29,7 +29,8 @@ def run(*command, cwd, status=0):
     ],
     ids=["wheel", "sdist", "git"],
 )
-def test_a_clean_install_runs_the_demo(kind, command, tmp_path):
+def test_a_clean_install_runs_the_demo(kind, command, tmp_path, monkeypatch):
+    monkeypatch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)  # so that torch is compiled only once
     if kind == "git":
         package = f"git+{ROOT.as_uri()}"
     else:

@@ -62,7 +62,7 @@ def server(fresh_cache, monkeypatch):
         httpd.delay, httpd.dialect, httpd.names_a_wait = 0.002, lambda *_: None, True
         monkeypatch.setenv("OPENAI_BASE_URL", f"http://127.0.0.1:{httpd.server_port}/v1")
         monkeypatch.delenv("OPENAI_API_KEY", raising=False)
-        threading.Thread(target=httpd.serve_forever, daemon=True).start()
+        threading.Thread(target=httpd.serve_forever, kwargs={"poll_interval": 0.01}, daemon=True).start()
         yield httpd
         httpd.shutdown()
 
