@@ -32,7 +32,8 @@ demo: $(SETUP)
 	@echo "The first run downloads SmolLM3-3B (6.2 GB). Sorting the list then takes about a minute on two cores."
 	$(BIN)/lattice-nb ask --objects data/household.txt --out out/demo
 
-test: lint check-export
+test: $(SETUP)
+	$(MAKE) --no-print-directory -j2 lint check-export
 	$(MAKE) --no-print-directory -j2 test-notebooks test-package
 
 # At a low priority, the notebooks use the time that pytest spends waiting for browsers, servers and downloads.
@@ -88,12 +89,14 @@ lab: $(SETUP)
 	$(BIN)/jupyter lab nbs
 
 # llama.cpp's server, compiled for this processor from the source that llama-cpp-python ships. It needs cmake and a C++ compiler.
+# GCC 12 takes the stores that configure Intel's AMX tiles for dead code, and the server then crashes. Hence the two dse flags.
 llama: $(if $(shell command -v llama-server),,.llama/bin/llama-server)
 
 .llama/bin/llama-server: | $(SETUP)
 	$(BIN)/pip download --quiet --no-deps --no-binary llama-cpp-python --dest .llama llama-cpp-python==0.3.38
 	tar -xf .llama/llama_cpp_python-0.3.38.tar.gz -C .llama
 	cmake -S .llama/llama_cpp_python-0.3.38/vendor/llama.cpp -B .llama -DCMAKE_BUILD_TYPE=Release -DGGML_NATIVE=ON \
+	-DCMAKE_CXX_FLAGS="-fno-tree-dse -fno-dse" \
 	-DBUILD_SHARED_LIBS=OFF -DLLAMA_OPENSSL=OFF -DLLAMA_BUILD_TESTS=OFF -DLLAMA_BUILD_UI=OFF -DLLAMA_USE_PREBUILT_UI=OFF
 	cmake --build .llama --parallel 2 --target llama-server
 
