@@ -22,7 +22,7 @@ from nbclient.exceptions import CellExecutionError, DeadKernelError
 
 ROOT = Path(__file__).resolve().parent.parent
 PASSED = Path(sys.prefix, "passed")  # a new environment starts afresh
-QUIET = {"TQDM_DISABLE": "1", "HF_HUB_DISABLE_PROGRESS_BARS": "1", "HF_HUB_VERBOSITY": "error"}
+QUIET = {"TQDM_DISABLE": "1", "HF_HUB_DISABLE_PROGRESS_BARS": "1", "HF_HUB_VERBOSITY": "error", "KINETO_LOG_LEVEL": "6"}
 LOADED = "import sys; print(*(m.__file__ for n, m in [*sys.modules.items()] if n.startswith('lattice_nb')), sep='\\n')"
 
 
