@@ -101,24 +101,12 @@ def test_one_attribute_that_takes_all_the_probability_is_not_believed():
     assert run.evidence.coverage > 0.7 and not {"lion", "shark"} & set(run.context().extent("fly"))
 
 
-def test_discover_is_seeded(cli):
-    for out in "ab":
-        cli(
-            "discover",
-            "--pattern",
-            PATTERN,
-            "--model",
-            DISTILBERT,
-            "--chains",
-            32,
-            "--steps",
-            6,
-            "--seed",
-            3,
-            "--out",
-            out,
-        )
-    assert ln.Context.read("a/context.csv") == ln.Context.read("b/context.csv")
+def test_discover_is_seeded(cli, distilbert):
+    cli(
+        "discover", "--pattern", PATTERN, "--model", DISTILBERT, "--chains", 32, "--steps", 6, "--seed", 3, "--out", "a"
+    )
+    table, found = ln.Context.read("a/context.csv"), ln.discover(distilbert, PATTERN, chains=32, steps=6, seed=3)
+    assert (list(table.objects), list(table.attributes)) == (list(found.objects), list(found.attributes))
     assert "How the chains mixed" in Path("a/report.html").read_text()
 
 

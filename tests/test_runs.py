@@ -80,16 +80,20 @@ EDITS = {
 }
 
 
-@pytest.mark.parametrize("name", [DISTILBERT, DISTILGPT2])
+@pytest.fixture(scope="module", params=[DISTILBERT, DISTILGPT2])
+def intact(request):
+    return ln.load_model(request.param, "cpu")
+
+
 @pytest.mark.parametrize("edit", EDITS)
-def test_an_edited_model_gives_its_own_scores_and_keeps_out_of_the_cache(name, edit, fresh_cache):
+def test_an_edited_model_gives_its_own_scores_and_keeps_out_of_the_cache(intact, edit, fresh_cache):
     def read(model, verbs, cache=True):
         run = ln.probe(model, CAN, little_zoo().objects, verbs, direction="attribute", calibrate=False, cache=cache)
         return run.tensor.log_prob.values.ravel(), run.record["models"][0]
 
-    model = ln.load_model(name, "cpu")
+    model = ln.load_model(intact.name, "cpu")
     before = read(model, ["fly"])[0]
-    if edit == "replaced" and name == DISTILGPT2:
+    if edit == "replaced" and model.kind == "causal":
         model.network.config.use_cache = False  # two layers would share one slot of it
     EDITS[edit](model.network)
     (edited, record), tokenizer = read(model, ["fly"]), model.tokenizer
@@ -102,8 +106,8 @@ def test_an_edited_model_gives_its_own_scores_and_keeps_out_of_the_cache(name, e
             plain = model.network(ids[None]).logits[0, :-1].log_softmax(-1).gather(1, ids[1:, None])[-2:].sum()
     assert edited[0] == pytest.approx(plain.item(), abs=1e-3) and abs(edited - before).max() > 0.01 and record["edited"]
     read(model, ["lay eggs"])
-    fresh = ln.load_model(name, "cpu")
-    assert np.allclose(read(fresh, ["fly", "lay eggs"])[0], read(fresh, ["fly", "lay eggs"], cache=False)[0], atol=1e-3)
+    both = ["fly", "lay eggs"]
+    assert np.allclose(read(intact, both)[0], read(intact, both, cache=False)[0], atol=1e-3)
 
 
 def test_each_weight_is_held_once(distilbert):
