@@ -29,8 +29,7 @@ from .runs.loading import load_run as load_run
 from .runs.probe import probe as probe
 from .runs.revising import revise as revise
 from .runs.run import Run as Run
-from .runs.taxonomies import taxonomy as taxonomy
-from .runs.taxonomies import name_groups as name_groups
+from .runs.run import taxonomy as taxonomy
 from .theory.counting import count_pairs as count_pairs
 from .views.half_planes import half_planes as half_planes
 from .views.heatmap import heatmap as heatmap

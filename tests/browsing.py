@@ -41,7 +41,7 @@ def visit(page):
 def animals():
     gold = ln.load_dataset("animals").gold
     table = ln.Context(["=émeu", *gold.objects[1:50]], gold.attributes[:12], gold.incidence[:50, :12])
-    return ln.name_groups(run_of(table, np.random.default_rng(0).uniform(0.2, 5, table.shape)), size=8)
+    return ln.revise(run_of(table, np.random.default_rng(0).uniform(0.2, 5, table.shape)), groups=8)
 
 
 def saved(page, button, folder):

@@ -12,7 +12,7 @@ import lattice_nb as ln
 from lattice_nb.cli import main
 from lattice_nb.evaluation.datasets import is_available
 from lattice_nb.fca.context import little_zoo
-from lattice_nb.readers.reading import odds_reading, record_of
+from lattice_nb.runs.cells import typed_run
 
 pytest_plugins = ["browsing"]
 
@@ -34,8 +34,7 @@ def context_of(table):
 
 def run_of(table, sure=3):
     """A run whose reader said exactly `table`."""
-    record = record_of("test", [{"name": "by hand"}])
-    return ln.Run.from_reading(odds_reading(sure * (2 * table.incidence - 1), table.objects, table.attributes, record))
+    return typed_run(sure * (2 * table.incidence - 1), table.objects, table.attributes)
 
 
 def edits_of(*lines):

@@ -1,4 +1,4 @@
-"""Timed runs in fresh processes, for the benchmarks in nbs/paper, of this code and of release 3178643.
+"""Timed runs in fresh processes, for the benchmarks in nbs/paper.
 
     race.py read OBJECTS [no-bfloat16]    reads so many of Zoo's objects, once the model is loaded and warm
     race.py command FOLDER OPTION...      runs the whole command with those options
@@ -17,7 +17,6 @@ import tempfile
 import time
 import warnings
 from contextlib import contextmanager
-from functools import cache
 from pathlib import Path
 
 START = time.perf_counter()
@@ -28,34 +27,23 @@ def read(count, *flags):
 
     if "no-bfloat16" in flags:  # torch asks the processor itself, whatever oneDNN has been limited to
         torch.cpu._is_avx512_bf16_supported = lambda: False
+    import numpy as np
+
     import lattice_nb as ln
-    from lattice_nb.models.engine import Engine
+    from lattice_nb.files.rows import named_rows
+    from lattice_nb.models.sizing import load_judge
+    from lattice_nb.readers.heads import shipped
+    from lattice_nb.readers.judges import judge_for
+    from lattice_nb.readers.tables import Questions, stopping_at
 
-    zoo, released = ln.load_dataset("zoo").gold, not hasattr(ln.Run, "texts")
+    zoo = ln.load_dataset("zoo").gold
     objects = zoo.objects[:: 101 // int(count)][: int(count)]
-    if released:
-        from lattice_nb.models.fitting import load_judge
-        from lattice_nb.readers.truth import LocalJudge, read_truth
+    whole, _, card = judge_for(load_judge(None, "cpu", exact=False), cache=False)
+    judge = stopping_at(whole, shipped(card).head)
 
-        judge = LocalJudge(Engine(load_judge(None, "cpu"), cache=False))
-
-        def work(names):
-            return read_truth(judge, names, zoo.attributes, [None], "animals")
-    else:
-        import numpy as np
-
-        from lattice_nb.files.catalogues import Entry
-        from lattice_nb.models.sizing import load_judge
-        from lattice_nb.readers.heads import shipped
-        from lattice_nb.readers.judges import judge_for
-        from lattice_nb.readers.tables import Questions, stopping_at
-
-        whole, _, card = judge_for(load_judge(None, "cpu", exact=False), cache=False)
-        judge = stopping_at(whole, shipped(card).head)
-
-        def work(names):
-            questions = Questions([Entry(name, name) for name in names], zoo.attributes, domain="animals")
-            return questions.put(judge.weigh, np.argwhere(np.ones(questions.shape)))
+    def work(names):
+        questions = Questions(named_rows(names).each, zoo.attributes, domain="animals")
+        return questions.put(judge.weigh, np.argwhere(np.ones(questions.shape)))
 
     work(["yak"])
     print("ready", flush=True)
@@ -83,29 +71,21 @@ def command(folder, *options):
 def long_run(objects, attributes):
     import numpy as np
 
-    import lattice_nb as ln
-    from lattice_nb.readers.reading import odds_reading, record_of
+    from lattice_nb.runs.cells import typed_run
 
     random = np.random.default_rng(0)
     kinds = np.where(random.random((100, attributes)) < 0.15, 4, -4)
     log_odds = kinds[random.integers(100, size=objects)] + random.normal(0, 1.5, (objects, attributes))
     words = [f"thing {i}" for i in range(objects)], [f"trait {j}" for j in range(attributes)]
-    return ln.Run.from_reading(odds_reading(log_odds, *words, record_of("noise", [{"name": "none"}])))
+    return typed_run(log_odds, *words)
 
 
 def revise(folder):
-    """The release has no edits of the tree, so it gets a thousand answers, and we get half of each."""
-    import lattice_nb as ln
-
-    run, file = long_run(5000, 40), Path(folder, "lines.csv")
-    run.save(Path(folder, "run.npz"))
-    if released := not hasattr(ln.Run, "texts"):
-        lines = ["object,attribute,value", *(f"thing {i},trait {i % 40},yes" for i in range(1000))]
-    else:
-        lines = ["action,subject,target", *(f"yes,thing {i},trait {i % 40}" for i in range(500))]
-        lines += [f"move,thing {i},g{i % 20 + 1}" for i in range(500, 1000)]
-    file.write_text("\n".join(lines))
-    arguments = ["revise", "run.npz", "--corrections" if released else "--edits", file.name, "--out", "out"]
+    long_run(5000, 40).save(Path(folder, "run.npz"))
+    lines = ["action,subject,target", *(f"yes,thing {i},trait {i % 40}" for i in range(500))]
+    lines += [f"move,thing {i},g{i % 20 + 1}" for i in range(500, 1000)]
+    Path(folder, "edits.csv").write_text("\n".join(lines))
+    arguments = ["revise", "run.npz", "--edits", "edits.csv", "--out", "out"]
     script = (
         f"import sys; from lattice_nb.cli import main\ntry: main({arguments})\nfinally: print('torch' in sys.modules)"
     )
@@ -119,7 +99,7 @@ def page(folder):
 
     import lattice_nb as ln
 
-    run = ln.name_groups(long_run(5000, 40), size=100)
+    run = ln.revise(long_run(5000, 40), groups=100)
     report, times = ln.write_run(run, folder) / "report.html", {"groups": len(ln.taxonomy(run))}
     painted = "new Promise(done => requestAnimationFrame(() => setTimeout(done)))"
     with sync_playwright() as playwright:
@@ -147,28 +127,12 @@ def processor():
     return f"{name.split(': ')[1]}, {os.cpu_count()} cores"
 
 
-@cache
-def environment_of(code):
-    """The environment in which Python imports `now` or `the release`."""
-    root = folder = Path(__file__).resolve().parent.parent
-    if code == "the release":
-        folder = Path(tempfile.mkdtemp())
-        shutil.unpack_archive(_archive(root, folder), folder)
-        shutil.copytree(folder / "data", folder / "lattice_nb/data")
-    return os.environ | {"PYTHONPATH": str(folder)}
-
-
-def _archive(root, folder):
-    subprocess.run(["git", "archive", "-o", folder / "release.zip", "3178643"], cwd=root, check=True)
-    return folder / "release.zip"
-
-
 @contextmanager
-def reader(code, objects, *flags, **limits):
+def reader(objects, *flags, **limits):
     """A function that times one reading, in a process that has its model loaded."""
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL, "text": True}
     arguments = [sys.executable, __file__, "read", str(objects), *flags]
-    with subprocess.Popen(arguments, env=environment_of(code) | limits, **pipes) as process:
+    with subprocess.Popen(arguments, env=os.environ | limits, **pipes) as process:
         assert process.stdout.readline() == "ready\n"
 
         def rate():
@@ -178,9 +142,9 @@ def reader(code, objects, *flags, **limits):
         yield rate
 
 
-def whole_command(code, *options, job="command"):
+def whole_command(*options, job="command"):
     arguments = [sys.executable, __file__, job, tempfile.mkdtemp(), *options]
-    done = subprocess.run(arguments, env=environment_of(code), capture_output=True, check=True)
+    done = subprocess.run(arguments, capture_output=True, check=True)
     return json.loads(done.stdout.splitlines()[-1])
 
 

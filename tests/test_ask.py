@@ -1,6 +1,7 @@
 """The true-or-false reader, on the smallest SmolLM2."""
 
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -15,8 +16,7 @@ from lattice_nb.models.engine import Engine
 from lattice_nb.models.running import runner_for
 from lattice_nb.readers.asking import INSTRUCTION, solved_examples
 from lattice_nb.readers.judges import LocalJudge
-from lattice_nb.readers.reading import odds_reading, record_of
-from lattice_nb.runs.run import with_facts
+from lattice_nb.runs.cells import typed_run
 
 pytestmark = pytest.mark.filterwarnings("ignore:The model")
 OBJECTS, ATTRIBUTES = ["owl", "brown rice", "Mozart", "ducks"], ["can fly", "Gluten-free", "lays eggs"]
@@ -42,8 +42,9 @@ def test_log_odds_equal_a_plain_pass(smol, chat):
 
 def test_a_run_that_was_read_through_the_chat_template_reads_new_objects_so_too(smol, tmp_path):
     run = ln.ask(smol, ["duck"], ["can fly"], domain="")
-    reader = replace(run.facts.reader, models=(replace(run.facts.reader.models[0], chat=True),))
-    saved = ln.load_run(with_facts(run, reader=reader).save(tmp_path / "run.npz"))
+    reader = replace(run.reader, models=(replace(run.reader.models[0], chat=True),))
+    table = replace(run.table, reading=replace(run.table.reading, reader=reader))
+    saved = ln.load_run(replace(run, table=table).save(tmp_path / "run.npz"))
     turn = [{"role": "user", "content": INSTRUCTION}]
     opening = smol.tokenizer.apply_chat_template(turn, tokenize=False, add_generation_prompt=True)
     found = ln.revise(saved, objects=["owl"], model=smol).tensor.log_odds.sel(object="owl").item()
@@ -126,14 +127,17 @@ def test_the_command_previews_asks_and_ends_with_the_verdict(cli):
     assert run.objects == tuple(OBJECTS) and run.confidence.max().max() < 0.7
 
 
-def test_the_table_is_written_before_the_groups_are_named(cli, monkeypatch):
+def test_an_interrupted_call_writes_nothing_and_is_cheap_to_repeat(cli, monkeypatch, fresh_cache):
     def interrupted(*_):
         raise KeyboardInterrupt
 
     monkeypatch.setattr("lattice_nb.readers.asking.Asking.least_skill", -1)
     monkeypatch.setattr("lattice_nb.readers.truth._unknown", lambda *_: [])
-    monkeypatch.setattr("lattice_nb.runs.taxonomies.find_kinds", interrupted)
-    assert "The table is in o" in cli("ask", "--gold", "zoo.csv", "--model", SMOL, "--out", "o", status=130).err
+    monkeypatch.setattr("lattice_nb.sorting.sorted.find_kinds", interrupted)
+    command = ["ask", "--gold", "zoo.csv", "--model", SMOL, "--out", "o"]
+    assert "goes on from here" in cli(*command, status=130).err and not Path("o").exists()
+    monkeypatch.setattr("lattice_nb.models.running.Runner.run", lambda *_: pytest.fail("a cell was read again"))
+    cli(*command, "--no-suggest")
     assert len(ln.load_run("o").objects) == 6
 
 
@@ -148,7 +152,7 @@ def test_short_memory_names_a_smaller_model_before_any_download(cli, monkeypatch
 def test_the_audit_measures_the_table_as_it_was():
     random = np.random.default_rng(0)
     names, log_odds = [[f"{kind}{i}" for i in range(20)] for kind in "gm"], random.normal(0, 6, (20, 20))
-    run = ln.Run.from_reading(odds_reading(log_odds, *names, record_of("test", [{"name": "sure of itself"}])))
+    run = typed_run(log_odds, *names)
     cells, answers = run.audit_cells(), pd.DataFrame(np.nan, *names)
     for i, cell in enumerate(cells):
         answers.loc[cell] = float(run.context().to_pandas().loc[cell] != (i < 12))  # twelve are wrong

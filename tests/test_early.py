@@ -12,14 +12,15 @@ import numpy as np
 import pytest
 import torch
 from conftest import SMOL
+from sklearn.linear_model import Ridge
 
 import lattice_nb as ln
 from lattice_nb.files import errors
 from lattice_nb.models import eight_bit, sizing
 from lattice_nb.models.running import runner_for
 from lattice_nb.readers import tables
-from lattice_nb.readers.asking import Asking, preamble
-from lattice_nb.readers.heads import Shipped, Stopping
+from lattice_nb.readers.asking import preamble
+from lattice_nb.readers.heads import Head, Shipped, Stopping
 from lattice_nb.readers.judges import judge_for
 
 pytestmark = pytest.mark.filterwarnings("ignore:The model")
@@ -66,42 +67,67 @@ def test_a_large_model_is_asked_in_eight_bits_unless_exact(cli, monkeypatch, fre
             assert json.load(file)["models"][0]["precision"] == precision
         runs[precision] = ln.load_run(precision).tensor.log_odds.values
     assert 0 < abs(runs["int8"] - runs["bfloat16"]).mean() < 0.25, "near, and not from one cache"
-    assert ln.revise(ln.load_run("int8"), objects=["bat"]).record["models"][0]["precision"] == "int8"
+    assert ln.revise(ln.load_run("int8"), objects=["bat"]).reader.models[0].precision == "int8"
     assert "contradict" in cli(*command, "--exact", "--precision", "int8", "--out", "o", status=2).err
 
 
+@pytest.fixture(scope="module")
+def fitted(smol):
+    """A head for the smallest model, fitted to plain passes through transformers."""
+    opening, true_and_false = "{}\n{}".format(*preamble(False, "animals")), smol.tokenizer(" True False")["input_ids"]
+    states, answers = [], []
+    with torch.inference_mode():
+        memory = smol.network(**smol.tokenizer(opening, return_tensors="pt")).past_key_values
+        length = memory.get_seq_length()
+        for line in [f"{g.capitalize()}: {m}." for g in OBJECTS[::2] for m in ATTRIBUTES]:
+            ids = smol.tokenizer(line, return_tensors="pt").input_ids
+            said = smol.network(ids, past_key_values=memory, output_hidden_states=True)
+            memory.crop(length)
+            states.append(smol.network.model.norm(said.hidden_states[24])[0, -1].numpy())
+            answers.append(-np.diff(said.logits[0, -1, true_and_false]).item())
+    ridge = Ridge(0.01).fit(states / np.linalg.norm(states, axis=1, keepdims=True), answers)
+    return Head(24, (*ridge.coef_.tolist(), float(ridge.intercept_)))
+
+
 @pytest.fixture
-def teachable(monkeypatch, fresh_cache):
-    """The smallest model passes its exam, and a small job pays for a head."""
-    monkeypatch.setattr(Asking, "least_skill", -1)
-    settings = Stopping(taught=100, repaid=100, good_error=2, depths=(0.8,))
-    monkeypatch.setattr(tables, "own_head", partial(tables.own_head, settings=settings))
+def head(fitted, monkeypatch):
+    """That head, as if it shipped."""
+    monkeypatch.setattr(tables, "shipped", lambda _: Shipped(SMOL, None, fitted))
     monkeypatch.setattr(Stopping, "most_error", 2)
+    return fitted
 
 
-def test_a_head_is_fitted_used_saved_and_used_again(smol, teachable, tmp_path):
+def test_a_shipped_head_is_used_saved_and_used_again(smol, head, tmp_path):
     run = ln.load_run(ln.write_run(ask(smol, OBJECTS, ATTRIBUTES), tmp_path / "o"))
     [card] = json.loads((tmp_path / "o/provenance.json").read_text())["models"]
-    assert card["stopped at layer"] == run.facts.reader.head.layer == 24
+    assert card["stopped at layer"] == run.reader.head.layer == 24
     more, exact = ln.revise(run, objects=["yak"], model=smol), ask(smol, OBJECTS, ATTRIBUTES, exact=True)
-    assert "stopped at layer" not in exact.record["models"][0] and not exact.tensor.equals(run.tensor)
+    assert exact.reader.models[0].stopped_at is None and not exact.tensor.equals(run.tensor)
     assert np.corrcoef(run.tensor.log_odds.values.ravel(), exact.tensor.log_odds.values.ravel())[0, 1] > 0.7
 
     text = "{}\n{}".format(*preamble(False, "animals")) + f"Yak: {ATTRIBUTES[0]}."
     with torch.inference_mode():
         states = smol.network(**smol.tokenizer(text, return_tensors="pt"), output_hidden_states=True).hidden_states
         state = smol.network.model.norm(states[24])[0, -1].numpy()
-    plain = run.facts.reader.head(state / np.linalg.norm(state))
+    plain = run.reader.head(state / np.linalg.norm(state))
     assert more.tensor.log_odds.values[-1, 0, 0] == pytest.approx(plain, abs=1e-3)
 
 
-def test_a_head_that_disagrees_is_dropped_and_the_verdict_says_so(smol, teachable, monkeypatch):
-    reader = ask(smol, OBJECTS, ATTRIBUTES).facts.reader
-    wrong = replace(reader.head, weights=(*reader.head.weights[:-1], 20.0))
-    monkeypatch.setattr(tables, "shipped", lambda _: Shipped(SMOL, reader.exam, wrong))
+def test_a_head_that_disagrees_is_dropped_and_the_verdict_says_so(smol, head, monkeypatch):
+    wrong = replace(head, weights=(*head.weights[:-1], 20.0))
+    monkeypatch.setattr(tables, "shipped", lambda _: Shipped(SMOL, None, wrong))
     run = ask(smol, OBJECTS, ATTRIBUTES)
-    assert "read with every layer" in str(run.verdict) and "stopped at layer" not in run.record["models"][0]
+    assert "read with every layer" in str(run.verdict) and run.reader.models[0].stopped_at is None
     assert run.tensor.equals(ask(smol, OBJECTS, ATTRIBUTES, exact=True).tensor)
+
+
+def test_a_model_with_no_shipped_head_runs_every_layer(smol, monkeypatch):
+    monkeypatch.setattr("lattice_nb.readers.asking.Asking.least_skill", -1)
+    assert ask(smol, OBJECTS, ATTRIBUTES).reader.head is None
+
+
+def test_a_small_table_runs_every_layer(smol, head):
+    assert ask(smol, OBJECTS[:3], ATTRIBUTES).reader.head is None
 
 
 def test_an_interrupted_reading_leaves_no_worker_and_resumes(smol, fresh_cache, monkeypatch):

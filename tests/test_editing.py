@@ -17,11 +17,13 @@ from rdflib import OWL, RDF, RDFS, SKOS
 
 import lattice_nb as ln
 from lattice_nb.fca.context import little_zoo
-from lattice_nb.files.catalogues import Catalogue, Entry
+from lattice_nb.files.rows import Row, Rows, identified
 from lattice_nb.groups.ontologies import iri_of, turtle
+from lattice_nb.models.access import Access
 from lattice_nb.models.cards import Card
-from lattice_nb.readers.reading import Reader, facts_now, odds_reading
-from lattice_nb.runs.run import with_facts
+from lattice_nb.readers.reading import Reader, odds_reading
+from lattice_nb.runs.cells import cells_of, read_table, typed_run
+from lattice_nb.runs.cells import run_of as run_from
 
 pytestmark = pytest.mark.filterwarnings("ignore::lattice_nb.LatticeWarning")
 
@@ -36,15 +38,12 @@ class SeededReader(Reader):
         prototypes = np.random.default_rng(0).choice([-3, 3], (4, len(cells.attributes)))
         seeds = (np.random.default_rng(zlib.crc32(name.encode())) for name in cells.objects)
         said = [prototypes[random.integers(4)] + random.normal(0, 2, len(cells.attributes)) for random in seeds]
-        return odds_reading(said, cells.objects, cells.attributes, facts_now(self))
+        return odds_reading(self, said, cells)
 
 
 def seeded_run(seed, objects=30):
-    from lattice_nb.models.access import Access
-    from lattice_nb.runs.cells import cells_of, read_run
-
     cells = cells_of([f"thing {seed}.{i}" for i in range(objects)], [f"m{j}" for j in range(7)])
-    return read_run(SeededReader(models=(Card("none"),)), cells, Access())
+    return run_from(cells, read_table(SeededReader(models=(Card("none"),)), cells, Access()))
 
 
 def random_edit(run, random, step):
@@ -180,6 +179,15 @@ def test_a_file_can_be_applied_twice_and_can_grow(cli):
     assert not list(Path("a").glob("*kept*"))
 
 
+def test_a_row_keeps_its_id_and_its_group_when_an_added_object_is_read_at_last():
+    start = seeded_run(0)
+    run = ln.revise(start, edits=edits_of(("add", "pets", ""), ("move", "Tom", "pets"), ("move", "Rex", "pets")))
+    grown = ln.revise(ln.revise(run, objects=["stray"]), objects=["rex"])
+    assert grown.objects == (*start.objects, "stray", "Rex") and list(grown.rows)[-1] == "Tom"
+    assert all(grown.rows.by_id[row.id].label == row.label for row in run.rows.each)
+    assert members(grown)["pets"] == {"Tom", "Rex"}
+
+
 def test_new_objects_that_fit_nowhere_are_listed(cli):
     run = seeded_run(0)
     ln.revise(run, edits=edits_of(*[("delete", group.id, "") for group in ln.taxonomy(run)])).save("run.npz")
@@ -299,9 +307,8 @@ def test_a_class_is_restricted_by_its_definition_alone():
 
 
 def test_an_edit_finds_an_object_by_its_id_and_never_guesses_between_namesakes():
-    entries = Entry("Light (A1)", "Light", id="A1"), Entry("Light (C1)", "Light", id="C1"), Entry("Bag", "Bag", id="G5")
-    run = run_of(ln.Context([entry.label for entry in entries], ["is worn"], [[0], [1], [0]]))
-    run = ln.revise(with_facts(run, catalogue=Catalogue(entries)), edits=edits_of(("add", "mine", "")))
+    rows = Rows(tuple(identified([Row("Light", key="A1"), Row("Light", key="C1"), Row("Bag", key="G5")])))
+    run = ln.revise(typed_run([[-3], [3], [-3]], rows, ["is worn"]), edits=edits_of(("add", "mine", "")))
     revised = ln.revise(run, edits=edits_of(("move", "g5", "mine"), ("yes", "A1", "is worn")))
     assert ln.taxonomy(revised).members().group.tolist() == ["is worn", "is worn", "mine"]
     with pytest.raises(ln.InputError, match=r"row 1: 'Light' could be 'Light \(A1\)', 'Light \(C1\)'"):

@@ -9,8 +9,8 @@ import pytest
 from conftest import run_of
 
 import lattice_nb as ln
-from lattice_nb.files.catalogues import Columns, read_objects
 from lattice_nb.files.lists import read_list
+from lattice_nb.files.rows import Columns, read_objects
 
 READERS = [
     lambda path, name: read_list(path, column=name),
@@ -83,9 +83,9 @@ def test_a_comma_inside_brackets_does_not_split(tmp_path):
 @pytest.mark.parametrize("text", ['"{0}"\n"yes,g0,m0"\n', "{0};\nyes,g0,;m0\nno,g1,;m0\n"])
 def test_columns_that_were_not_split_are_called_that(tmp_path, text):
     run = run_of(ln.Context(["g0", "g1"], ["m0"], [[1], [0]]))
-    for argument, header in ("edits", "action,subject,target"), ("corrections", "object,attribute,value"):
+    for header in "action,subject,target", "object,attribute,value":
         with pytest.raises(ln.InputError, match="columns were not split"):
-            ln.revise(run, **{argument: written(tmp_path, text.format(header))})
+            ln.revise(run, edits=written(tmp_path, text.format(header)))
 
 
 def test_quotes_and_semicolons_are_kept_and_told_apart(tmp_path):

@@ -10,14 +10,12 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from conftest import run_of
 from test_tables import CEX, OAL, SLF, TOOL_JSON
 
 import lattice_nb as ln
 from lattice_nb.fca.context import little_zoo
 from lattice_nb.files.lists import read_list
-from lattice_nb.groups.editing import edited, read_edits
-from lattice_nb.groups.sheets import named
-from lattice_nb.runs.label_tables import read_corrections
 
 SCRAPS = [
     b",",
@@ -62,7 +60,7 @@ def texts(*samples):
     return lambda folder: [sample.encode() for sample in samples]
 
 
-GROUPS = ln.taxonomy(little_zoo())
+RUN = run_of(little_zoo())
 SAMPLE = Path(__file__).parent / "fixtures/run-v1-sample.npz"
 
 
@@ -77,7 +75,7 @@ def usable_run(path):
 PARSERS = {
     "edits": (
         ".csv",
-        lambda path: edited(GROUPS.tree, GROUPS.table, read_edits(path)),
+        lambda path: ln.revise(RUN, edits=path),
         texts(
             'action,subject,target\nadd,x,fly\ndefine,x,"swim, not: hunt"\nmerge,g1,g2\n'
             "move,duck,x\nparent,x,\ndelete,x,\n"
@@ -118,12 +116,12 @@ PARSERS = {
     "tools": (".json", ln.Context.read, texts(*map(json.dumps, TOOL_JSON))),
     "corrections": (
         ".csv",
-        lambda path: read_corrections(path, ["g", "h"], ["a"]),
-        texts("object,attribute,value\ng,a,yes\nh,a,\n"),
+        lambda path: ln.revise(RUN, edits=path),
+        texts("object,attribute,value\nduck,fly,yes\nlion,fly,\n"),
     ),
     "names": (
         ".csv",
-        lambda path: named(GROUPS, path),
+        lambda path: ln.revise(RUN, edits=path),
         texts("group,name\nfly,birds\n", "group,name,named by\nswim,fish,user\n"),
     ),
     "list": (".txt", read_list, texts('object\nduck\n"a, b"\n', "# T\n- a\n- b\n", "1. a\n2. b", "a")),

@@ -1,6 +1,7 @@
 """Kinds. The search is tested against a judge whose beliefs are known, and the commands on a small SmolLM2."""
 
 import re
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -47,7 +48,7 @@ class Zoologist:
 def judge(monkeypatch):
     judge = Zoologist()
     made = judge, Exam(0, 4, 1), Card("a zoologist", "causal")
-    monkeypatch.setattr("lattice_nb.readers.truth.judge_for", lambda *_: made)
+    monkeypatch.setattr("lattice_nb.readers.truth.judge_for", lambda *_, **__: made)
     return judge
 
 
@@ -95,7 +96,7 @@ def test_a_cell_that_was_not_asked_is_no_surer_than_its_grounds(judge, monkeypat
 
 @pytest.mark.parametrize("attributes", [None, TRAITS])
 def test_a_saved_run_places_new_objects_by_reading_only_them(judge, attributes, tmp_path):
-    run = ln.name_groups(ln.ask(None, [g for g in KINDS if g not in ("rat", "owl")], attributes), model="any")
+    run = ln.ask(None, [g for g in KINDS if g not in ("rat", "owl")], attributes, suggest=True)
     run = ln.load_run(run.save(tmp_path / "run.npz"))
     judge.asked.clear()
     grown = ln.revise(run, objects=["rat", "owl"], model=judge)
@@ -104,19 +105,52 @@ def test_a_saved_run_places_new_objects_by_reading_only_them(judge, attributes, 
     assert paths_of(ln.load_run(grown.save(tmp_path / "grown.npz"))) == paths_of(grown)
 
 
-def test_a_table_of_kinds_takes_answers_and_attributes(judge):
+def test_a_sorted_run_takes_answers_and_attributes(judge):
     run = ln.ask(None, KINDS)
     answered = ln.revise(run, edits=edits_of(("no", "eel", "fish")), attributes=["has feathers"], model=judge)
     assert paths_of(answered) == paths_of(run) | {"eel": ""} and shape_of(answered).keys() == shape_of(run).keys()
-    assert answered.context().extent("has feathers") == answered.context().extent("bird")
+    assert answered.context().extent("has feathers") == run.context().extent("bird") and run.table is None
+    assert paths_of(ln.revise(answered, edits=edits_of(("yes", "eel", "fish")))) == paths_of(run)
 
 
 def test_kinds_never_widen_the_table_and_their_exceptions_are_asked_first(judge):
     plain = ln.ask(None, KINDS, TRAITS)
-    run = ln.name_groups(plain, model="any")
+    run = ln.ask(None, KINDS, TRAITS, suggest=True)
     assert run.context() == plain.context() and run.suggest_cells(1) == [("goat", "has fur")]
     [mammals] = [group for group in ln.taxonomy(run) if group.name == "mammal"]
     assert set(mammals.attributes) == {"has fur", "gives milk"} and list(mammals.exceptions) == ["goat"]
+
+
+@pytest.mark.parametrize("attributes", [None, TRAITS])
+@pytest.mark.parametrize(
+    "flags, options",
+    [
+        ([], {}),
+        (
+            ["--groups", 3, "--base-iri", "https://example.org/zoo/"],
+            {"groups": 3, "base_iri": "https://example.org/zoo/"},
+        ),
+        (["--domain", "animals"], {"domain": "animals"}),
+    ],
+)
+def test_the_command_and_python_give_the_same_tree(judge, cli, attributes, flags, options):
+    Path("objects.txt").write_text("\n".join(KINDS))
+    Path("attributes.txt").write_text("\n".join(TRAITS))
+    command = ["ask", "--objects", "objects.txt", *(["--attributes", "attributes.txt"] if attributes else []), *flags]
+    for suggest in (True, False) if attributes else (True,):
+        cli(*command, "--suggest" if suggest else "--no-suggest", "--out", "o")
+        run = ln.ask(None, KINDS, attributes, suggest=suggest, **options)
+        assert ln.load_run("o").tree == run.tree and ("bird" in paths_of(run)["owl"]) == suggest
+
+
+@pytest.mark.parametrize("attributes", [None, TRAITS])
+def test_a_call_builds_one_run(judge, monkeypatch, attributes):
+    built, build = [], ln.Run.__init__
+    monkeypatch.setattr(ln.Run, "__init__", lambda *parts: built.append(1) or build(*parts))
+    run = ln.ask(None, list(KINDS)[1:], attributes, suggest=True, groups=6)
+    edits = edits_of(("no", "eel", "fish"), ("add", "pets", ""), ("move", "Tom", "pets"))
+    ln.revise(run, objects=["owl"], model=judge, edits=edits, regroup=True)
+    assert len(built) == 2
 
 
 def test_the_table_survives_a_failure_to_propose(judge, monkeypatch):
@@ -141,7 +175,7 @@ def test_a_list_with_no_kinds_says_so(judge):
         (["--pattern", "A {object} {attribute}."], "pattern needs attributes"),
         (["--by", " "], "Say what to sort by"),
         (["--base-iri", "not an iri"], "IRI"),
-        (["--attributes", "list.txt", "--no-suggest", "--by", "size"], "--by has no effect"),
+        (["--attributes", "list.txt", "--no-suggest", "--by", "size"], "sort by has no effect"),
     ],
 )
 def test_the_command_refuses_before_it_loads_a_model(cli, options, message):

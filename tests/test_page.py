@@ -2,6 +2,7 @@
 
 import shlex
 import shutil
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -13,8 +14,7 @@ from playwright.sync_api import expect
 from test_editing import random_edit, seeded_run
 
 import lattice_nb as ln
-from lattice_nb.files.catalogues import Catalogue, Entry
-from lattice_nb.runs.run import with_facts
+from lattice_nb.files.rows import Rows
 from lattice_nb.views.report import run_report
 
 pytestmark = pytest.mark.filterwarnings("ignore::lattice_nb.LatticeWarning")
@@ -41,8 +41,8 @@ def choose(page, label, option, verb):
 @pytest.fixture(scope="module")
 def countries(tmp_path_factory):
     run = ln.revise(run_of(ln.Context.from_dict(SPEAKERS)), edits=edits_of(("add", "birds", "")))
-    catalogue = Catalogue(tuple(Entry(g, g, f"About {g}: </script><b>bold</b> & all.") for g in SPEAKERS))
-    return ln.write_run(with_facts(run, catalogue=catalogue), tmp_path_factory.mktemp("countries")) / "report.html"
+    rows = Rows(tuple(replace(row, text=f"About {row.name}: </script><b>bold</b> & all.") for row in run.rows.each))
+    return ln.write_run(replace(run, rows=rows), tmp_path_factory.mktemp("countries")) / "report.html"
 
 
 def test_every_action_by_mouse_and_then_the_command_as_pasted(page, visit, cli, animals, tmp_path):

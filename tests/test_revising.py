@@ -16,7 +16,7 @@ pytestmark = pytest.mark.filterwarnings("ignore:The model", "ignore:With fewer")
 
 def corrections(*lines):
     Path("c.csv").write_text("\n".join(["object,attribute,value", *lines]))
-    return "--corrections", "c.csv"
+    return "--edits", "c.csv"
 
 
 def test_corrections_are_single_cells_and_accumulate(cli):
@@ -47,7 +47,7 @@ def test_a_bad_correction_is_named_and_nothing_is_lost(cli, lines, message):
 
 def test_revising_loads_no_model(tmp_path):
     (tmp_path / "c.csv").write_text("duck,fly,no\n")
-    script = "import sys, lattice_nb as ln; run = ln.revise(ln.load_run(sys.argv[1]), sys.argv[2])\n"
+    script = "import sys, lattice_nb as ln; run = ln.revise(ln.load_run(sys.argv[1]), edits=sys.argv[2])\n"
     script += "ln.write_run(run, sys.argv[3]); assert 'torch' not in sys.modules\n"
     script += "assert not run.context().extent('fly').count('duck')"
     run_python(script, Path(__file__).parent / "fixtures/run-v1-sample.npz", tmp_path / "c.csv", tmp_path / "o")
@@ -88,11 +88,11 @@ def test_the_metrics_leave_out_labelled_cells_and_no_others():
 
 def test_the_widget_hands_back_the_revised_run():
     widget = ln.explore(run_of(little_zoo()))
-    group = widget.data["taxonomy"]["groups"][0]["key"]
-    widget.corrections, widget.names = [[5, 2, True]], [[group, "mine"], ["mine", "ours"]]
+    group = widget.data["taxonomy"]["groups"][0]["name"]
+    widget.corrections, widget.edits = [[5, 2, True]], [["rename", group, "mine"], ["rename", "mine", "ours"]]
     assert widget.run.labelled.sum() == 1 and widget.run.context() == widget.context
     assert "ours" in [group.name for group in ln.taxonomy(widget.run)]
-    widget.corrections, widget.names = [], []
+    widget.corrections, widget.edits = [], []
     assert widget.context == little_zoo() and "ours" not in str(ln.taxonomy(widget.run))
     for bad in ([[6, 0, True]], [[-1, 0, True]], [[0, 0, "no"]], [[0, 0]], [3]):
         with pytest.raises(ln.InputError, match="is not a correction"):

@@ -89,14 +89,14 @@ def intact(request):
 def test_an_edited_model_gives_its_own_scores_and_keeps_out_of_the_cache(intact, edit, fresh_cache):
     def read(model, verbs, cache=True):
         run = ln.probe(model, CAN, little_zoo().objects, verbs, direction="attribute", calibrate=False, cache=cache)
-        return run.tensor.log_prob.values.ravel(), run.record["models"][0]
+        return run.tensor.log_prob.values.ravel(), run.reader.models[0]
 
     model = ln.load_model(intact.name, "cpu")
     before = read(model, ["fly"])[0]
     if edit == "replaced" and model.kind == "causal":
         model.network.config.use_cache = False  # two layers would share one slot of it
     EDITS[edit](model.network)
-    (edited, record), tokenizer = read(model, ["fly"]), model.tokenizer
+    (edited, card), tokenizer = read(model, ["fly"]), model.tokenizer
     with torch.inference_mode():
         if model.kind == "masked":
             chances = model.network(**tokenizer("The eagle can [MASK].", return_tensors="pt")).logits[0].log_softmax(-1)
@@ -104,7 +104,7 @@ def test_an_edited_model_gives_its_own_scores_and_keeps_out_of_the_cache(intact,
         else:
             ids = torch.tensor(tokenizer(tokenizer.bos_token + "The eagle can fly.")["input_ids"])
             plain = model.network(ids[None]).logits[0, :-1].log_softmax(-1).gather(1, ids[1:, None])[-2:].sum()
-    assert edited[0] == pytest.approx(plain.item(), abs=1e-3) and abs(edited - before).max() > 0.01 and record["edited"]
+    assert edited[0] == pytest.approx(plain.item(), abs=1e-3) and abs(edited - before).max() > 0.01 and card.edited
     read(model, ["lay eggs"])
     both = ["fly", "lay eggs"]
     assert np.allclose(read(intact, both)[0], read(intact, both, cache=False)[0], atol=1e-3)

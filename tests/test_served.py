@@ -167,7 +167,7 @@ def test_each_dialect_gives_the_same_log_odds(server, dialect):
     server.dialect = DIALECTS[dialect]
     run = ln.ask("openai:m", ANIMALS, VERBS)
     assert np.allclose(run.tensor.log_odds.squeeze(), [[3, -3], [-3, 3]])
-    assert "top_logprobs" in run.record["models"][0]["asked_with"]
+    assert "top_logprobs" in run.reader.models[0].asked_with
 
 
 def test_one_refused_statement_is_one_named_blank_and_a_refusal_of_all_is_an_error(server):
@@ -256,7 +256,7 @@ def test_a_real_llama_server_agrees_with_transformers(fresh_cache, monkeypatch):
     with llama_server(smol.name, "-t", 1) as address:
         monkeypatch.setenv("OPENAI_BASE_URL", f"{address}/v1")
         run = ln.ask("openai:smol", ANIMALS, VERBS, domain="")
-    assert run.record["models"][0]["log_probabilities"] and run.tensor.log_odds.notnull().any()
+    assert run.reader.models[0].log_probabilities and run.tensor.log_odds.notnull().any()
     for (g, m), said in run.tensor.log_odds.squeeze().to_series().items():
         turns = [
             {"role": "system", "content": weighing_prompt(INSTRUCTION, solved_examples())},

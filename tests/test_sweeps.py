@@ -35,7 +35,7 @@ def test_a_masked_layer_equals_the_head_applied_by_hand(hooked):
         run = ln.probe(model, PATTERN, *WORDS, layer=layer)
         ours = run.tensor.log_prob.sel(object="duck", attribute="swim", direction="attribute").item()
         assert ours == pytest.approx(logits.log_softmax(-1)[model.tokenizer.vocab["swim"]].item(), abs=1e-3)
-        assert run.record["models"][0]["layer"] == layer
+        assert run.reader.models[0].layer == layer
 
 
 def test_an_asked_layer_equals_the_head_applied_by_hand(smol):
@@ -121,9 +121,7 @@ def test_half_spaces_beat_frequencies_and_their_control(name, tmp_path):
 def test_half_spaces_refuse_too_little(distilbert):
     with pytest.raises(ln.InputError, match="3 or more labelled"):
         ln.half_spaces(distilbert, ZOO.objects, ZOO.select(["duck", "lion"]))
-    assert (
-        ln.half_spaces(distilbert, ZOO.objects, ZOO.select(ZOO.objects[:4]), layer=-2).record["models"][0]["layer"] == 5
-    )
+    assert ln.half_spaces(distilbert, ZOO.objects, ZOO.select(ZOO.objects[:4]), layer=-2).reader.models[0].layer == 5
 
 
 def test_a_comparisons_counts_are_those_of_its_picture():

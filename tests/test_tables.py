@@ -240,7 +240,7 @@ def test_the_command_says_how_it_read_and_refuses_idle_options(cli, tmp_path):
         ["lattice", "zoo.csv", "--max-implications", 3],
         ["probe", "--dataset", "animals", "--header", *model],
         ["probe", "--gold", "zoo.csv", "--raw", "--encoder", "any", *model],
-        ["ask", "--gold", "zoo.csv", "--labels-sheet", "one", *model],
+        ["ask", "--gold", "zoo.csv", "--sheet", "one", *model],
         ["modifiers", "--model", "t.txt", "--layer", 2],
         ["compare", "a", "b", "--groups", 3],
     ]:

@@ -10,7 +10,7 @@ import owlrl
 import pandas as pd
 import pytest
 import rdflib
-from conftest import context_of, need_dataset, run_of, run_python
+from conftest import context_of, edits_of, need_dataset, run_of, run_python
 from rdflib import OWL, RDF, RDFS, SKOS
 
 import lattice_nb as ln
@@ -40,10 +40,6 @@ def test_everything_that_a_group_says_is_true(seed):
     covered = {(g, m) for group in found for g in group.objects for m in group.attributes if m in has[g]}
     assert found.explained == pytest.approx(len(covered) / table.crosses if table.crosses else 1)
     assert set(found.unplaced) == set(table.objects).difference(*(group.objects for group in found))
-
-    concepts = {(frozenset(c.extent), frozenset(c.intent)) for c in table.to_concepts().lattice}
-    for group in ln.taxonomy(table, size, exceptions=False):
-        assert (frozenset(group.objects), frozenset(group.attributes)) in concepts and not group.exceptions
 
 
 @pytest.mark.parametrize(
@@ -128,7 +124,7 @@ def test_names_win_and_survive_and_the_size_is_kept(cli):
     sheet = pd.read_csv("a/taxonomy.csv")
     sheet.loc[2, "name"] = "=Mine"
     sheet.to_csv("edited.csv", index=False, sep=";", encoding="utf-16")
-    cli("revise", "a", "--names", "edited.csv", "--out", "b")
+    cli("revise", "a", "--edits", "edited.csv", "--out", "b")
     assert [group.named_by for group in ln.taxonomy(ln.load_run("b"))].count("user") == 1
 
     # Even when corrections empty the group, neither it nor its name is lost.
@@ -139,11 +135,11 @@ def test_names_win_and_survive_and_the_size_is_kept(cli):
         assert len(ln.taxonomy(run)) == 8 and set(mine.objects) == expected
 
     sheet[1:].to_csv("fewer.csv", index=False)
-    assert "deleting a row removes no group" in cli("revise", "a", "--names", "fewer.csv", "--out", "d").err
+    assert "deleting a row removes no group" in cli("revise", "a", "--edits", "fewer.csv", "--out", "d").err
     Path("bad.csv").write_text("group,name\nno such group,x\n")
-    assert "line 2: there is no group" in cli("revise", "b", "--names", "bad.csv", "--out", "c", status=2).err
+    assert "line 2: there is no group" in cli("revise", "b", "--edits", "bad.csv", "--out", "c", status=2).err
     Path("again.csv").write_text("group,name\n=Mine,Ours\n")
-    printed = cli("revise", "b", "--names", "again.csv", "--out", "b").out
+    printed = cli("revise", "b", "--edits", "again.csv", "--out", "b").out
     assert "Ours [" in printed and "=Mine [" not in printed
 
 
@@ -160,7 +156,7 @@ def test_a_name_stays_with_its_attribute_when_corrections_move_the_members(cli):
     run_of(ln.Context.from_pandas(cells), sure=8).save("run.npz")
     Path("names.csv").write_text("group,name\nhas a reed,Reeds\n")
     Path("c.csv").write_text("object,attribute,value\nflute,has a reed,no\ntrumpet,has a reed,no\n")
-    printed = cli("revise", "run.npz", "--names", "names.csv", "--corrections", "c.csv", "--out", "a").out
+    printed = cli("revise", "run.npz", "--edits", "names.csv", "--edits", "c.csv", "--out", "a").out
     [reeds] = [group for group in ln.taxonomy(ln.load_run("a")) if group.name == "Reeds"]
     assert set(reeds.objects) == {"clarinet", "saxophone"} and "lost 'flute', 'trumpet'" in printed
     assert "lost 'flute', 'trumpet'" in html.unescape(Path("a/report.html").read_text(encoding="utf-8"))
@@ -172,7 +168,7 @@ def test_only_its_own_row_moves_an_object_into_or_out_of_a_named_group(seed):
     table, random = random_table(seed), np.random.default_rng(seed)
     before = ln.taxonomy(run := run_of(table, sure=8), 6)
     names = {group.name: f"mine {i}" for i, group in enumerate(before) if i % 2 == 0}
-    run = ln.name_groups(run, names, size=6)
+    run = ln.revise(ln.revise(run, groups=6), edits=edits_of(*[("rename", *pair) for pair in names.items()]))
     assert [g.objects for g in ln.taxonomy(run)] == [g.objects for g in before], "naming changes no group"
 
     cells = table.to_pandas() ^ (random.random(table.shape) < 0.08)
@@ -204,34 +200,43 @@ VEHICLES = {
         ("small, light, not: floats", "bicycle glider"),
     ],
 )
-def test_any_label_makes_a_group(label, members, cli):
+def test_any_label_defines_a_group(label, members, cli):
     ln.Context.from_dict(VEHICLES).write("t.csv")
-    Path("names.csv").write_text(f'group,name\n"{label}",mine\n')
-    cli("lattice", "t.csv", "--names", "names.csv", "--groups", 2, "--out", "o")
+    edits_of(("add", "mine", ""), ("define", "mine", label)).to_csv("e.csv", index=False)
+    cli("lattice", "t.csv", "--edits", "e.csv", "--groups", 1, "--out", "o")
     sheet = pd.read_csv("o/taxonomy.csv", index_col="name")
     assert len(sheet) == 2 and set(sheet.objects["mine"].split("; ")) == set(members.split())
 
 
-def test_a_label_that_is_misspelt_or_empty_or_given_twice_is_refused():
-    run = run_of(ln.Context.from_dict(VEHICLES))
-    for names, message in [
-        ({"can flie": "x"}, "nearest is 'can fly'"),
-        ({"floats, can fly": "x"}, "no object fits"),
-        ({"floats, not: can fly": "x", "not: can fly, floats": "y"}, "already named 'x'"),
-        ({"floats, not: can fly": "x", "can fly": "x"}, "Two groups"),
-    ]:
-        with pytest.raises(ln.InputError, match=message):
-            ln.name_groups(run, names)
+def named(run, folder, text):
+    (folder / "names.csv").write_text(text)
+    return ln.revise(run, edits=folder / "names.csv")
 
 
-def test_an_unquoted_comma_is_refused_and_a_name_can_be_moved(tmp_path):
-    run, file = run_of(ln.Context.from_dict(VEHICLES)), tmp_path / "names.csv"
-    file.write_text("group,name\nhas wheels, not: can fly,land\n")
-    with pytest.raises(ln.InputError, match="line 2: 'land' is under no heading"):
-        ln.name_groups(run, file)
-    with pytest.warns(ln.LatticeWarning, match="moves"):
-        run = ln.name_groups(ln.name_groups(run, {"has wheels": "land"}), {"has wheels, not: can fly": "land"})
-    assert [set(g.objects) for g in ln.taxonomy(run) if g.named_by == "user"] == [{"car", "bus", "bicycle"}]
+@pytest.mark.parametrize(
+    "lines, message",
+    [
+        ("can flie,x", "line 2: there is no group 'can flie'. The nearest is 'can fly'"),
+        ('"has wheels, not: can fly",x', "line 2: there is no group"),
+        ("floats,x\nFloats,y", "line 3: 'Floats' was already named 'x'"),
+        ("floats,x\ncan fly,x", "Two groups"),
+        ("floats,can fly", "line 2: the name 'can fly' is taken"),
+        ("has wheels, not: can fly,land", "line 2: 'land' is under no heading"),
+    ],
+)
+def test_a_line_of_names_must_identify_one_group(tmp_path, lines, message):
+    with pytest.raises(ln.InputError, match=message):
+        named(run_of(ln.Context.from_dict(VEHICLES)), tmp_path, f"group,name\n{lines}\n")
+
+
+@pytest.mark.parametrize("header", ["group,name\n", ""])
+def test_two_groups_can_swap_names_and_are_then_told_apart_by_id(tmp_path, header):
+    run = named(run_of(ln.Context.from_dict(VEHICLES)), tmp_path, f"{header}floats,can fly\ncan fly,floats\n")
+    [boats] = [group for group in ln.taxonomy(run) if group.name == "can fly"]
+    assert set(boats.objects) == {"canoe", "ferry"}
+    with pytest.raises(ln.InputError, match="'floats' could be .* Write the id"):
+        named(run, tmp_path, f"{header}floats,boats\n")
+    assert named(run, tmp_path, f"{header}{boats.id},boats\n").tree.node[boats.id].name == "boats"
 
 
 def test_a_small_table_has_a_group_for_each_attribute():
@@ -249,16 +254,20 @@ def test_an_older_sheet_renames_only_what_was_edited_and_other_columns_are_refus
     sheet = pd.read_csv("a/taxonomy.csv")
     Path("e.csv").write_text(f"action,subject,target\nrename,{sheet.id[0]},first\nmove,lion,\n")
     cli("revise", "a", "--edits", "e.csv", "--groups", 9, "--out", "b")
-    sheet.assign(name=sheet.name.mask(sheet.index == 1, "second")).to_csv("old.csv", index=False)
-    cli("revise", "b", "--names", "old.csv", "--out", "c")
+    kept = sheet.id.isin(pd.read_csv("b/taxonomy.csv").id)
+    gone, second = sheet.index[~kept][0], sheet.index[kept][1]
+    sheet.assign(name=sheet.name.mask(sheet.index == gone, "second")).to_csv("old.csv", index=False)
+    assert "there is no group" in cli("revise", "b", "--edits", "old.csv", "--out", "c", status=2).err
+    sheet.assign(name=sheet.name.mask(sheet.index == second, "second")).to_csv("old.csv", index=False)
+    cli("revise", "b", "--edits", "old.csv", "--out", "c")
     assert {group.name for group in ln.taxonomy(ln.load_run("c")) if group.named_by == "user"} == {"first", "second"}
     for column in "objects", "parents":
         for form in sheet, sheet.drop(columns=["id", "check"]):  # the second is as earlier releases wrote it
             form.assign(**{column: form[column].astype(object).mask(form.index == 2, "lion")}).to_csv(
                 "x.csv", index=False
             )
-            said = cli("revise", "a", "--names", "x.csv", "--out", "d", status=2).err
-            assert f"line 4: the column '{column}'" in said and "--edits" in said
+            said = cli("revise", "a", "--edits", "x.csv", "--out", "d", status=2).err
+            assert f"line 4: the column '{column}'" in said and "file of edits" in said
 
 
 def test_the_surest_members_stand_for_a_group():

@@ -13,8 +13,8 @@ from conftest import SMOL, need_dataset
 
 import lattice_nb as ln
 from lattice_nb.evaluation.described import COLLECTIONS
-from lattice_nb.files.catalogues import Catalogue, Columns, Entry, distinct, extended, labelled, read_objects
 from lattice_nb.files.downloads import SOURCES, fetch
+from lattice_nb.files.rows import Columns, Row, Rows, distinct, extended, identified, read_objects
 from lattice_nb.models.prefixes import prefix_tree
 from lattice_nb.models.running import runner_for
 
@@ -81,8 +81,7 @@ def test_long_texts_are_cut_counted_and_kept_whole(smol, tmp_path):
         run = ln.ask(smol, texts, KINDS[:1], texts=texts)
     assert np.allclose(said(run).loc["a"], said(ln.ask(smol, ["a"], KINDS[:1], texts={"a": opening})), atol=1e-3)
     again = ln.load_run(run.save(tmp_path / "run.npz"))
-    assert again.texts == texts and again.facts == run.facts and "will be cut" in again.warnings[0]
-    assert ln.Run(run.tensor.sel(object=["c"]), run.options, run.record).texts == {"c": "A stool."}
+    assert again.texts == texts and again.rows == run.rows and "will be cut" in again.warnings[0]
 
 
 @pytest.mark.parametrize(
@@ -142,7 +141,7 @@ def test_a_shops_export_and_next_weeks(cli):
     audit.assign(value="no").to_csv("answers.csv", index=False)
 
     write("next.csv", [row[::-1] for row in [*SHOP, ["D11", "Oak Stool", "A tall one, for a bar."]]])
-    cli("revise", "first", "--objects", "next.csv", "--corrections", "answers.csv", "--out", "second")
+    cli("revise", "first", "--objects", "next.csv", "--edits", "answers.csv", "--out", "second")
     second = ln.load_run("second")
     assert second.objects == (*first.objects, "Oak Stool (D11)") and second.labelled[:3].all()
     assert second.texts == first.texts | {"Oak Stool (D11)": "A tall one, for a bar."}
@@ -161,13 +160,13 @@ def test_objects_without_names_are_numbered_and_known_again(tmp_path):
 def test_no_object_is_lost_merged_or_relabelled(seed):
     luck = random.Random(seed)
     names = ["", "Lamp", "Lamp (2)", "Lamp (1)", "Ring"]
-    stock = [Entry("", luck.choice(names), f"Text {i}.", str(i) if seed % 2 else "") for i in range(12)]
+    stock = [Row(luck.choice(names), f"Text {i}.", str(i) if seed % 2 else "") for i in range(12)]
     exports = [luck.choices(stock, k=8) for _ in range(2)]
     exports[1] = luck.sample(exports[0] + exports[1], 16)
     with warnings.catch_warnings(action="ignore"):
-        old, new = (Catalogue(tuple(labelled(distinct(("", row) for row in rows)))) for rows in exports)
+        old, new = (Rows(tuple(identified(distinct(("", row) for row in rows)))) for rows in exports)
         both = extended(old, new)
-    assert both.entries[: len(old)] == old.entries and len(set(both)) == len(both)
+    assert both.each[: len(old)] == old.each and len(set(both)) == len(both.by_id) == len(both)
     assert sorted(both.texts.values()) == sorted({row.text for row in exports[1]})
     assert extended(both, new) == both
 

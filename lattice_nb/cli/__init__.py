@@ -25,7 +25,7 @@ from .lattice import lattice
 from .modifiers import modifiers
 from .probe import demo, probe
 from .revise import revise
-from .shared import option
+from .shared import Sectioned, option
 from .sweep import sweep
 from ..files.errors import InputError, LatticeWarning, tell
 from ..files.folders import COMMAND
@@ -39,7 +39,7 @@ app = typer.Typer(
     no_args_is_help=True,
 )
 for _command in (demo, ask, probe, revise, explore, discover, lattice, compare, sweep, modifiers, cache):
-    app.command()(_command)
+    app.command(cls=Sectioned)(_command)
 
 
 @app.callback(invoke_without_command=True)

@@ -34,5 +34,5 @@ def compare(
     if len(comparison.differences):
         print(f"\nThe surest disagreements:\n{comparison.differences.head(10).round(2).to_string(index=False)}")
     if out:
-        write_comparison(comparison, out, groups, [card.plain() for run in runs for card in run.facts.reader.models])
+        write_comparison(comparison, out, groups, [card.plain() for run in runs for card in run.reader.models])
         tell(f"Open {out / 'report.html'}")

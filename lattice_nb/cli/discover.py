@@ -55,7 +55,7 @@ def discover(
     print("stay: steps with no change; top_share: the commonest word's; r_hat: near 1 if the chains agree.\n")
     if found.diagnostics.r_hat.max() > 1.2:
         tell("Warning: the chains have not mixed, so words may be missing. Raise --steps or --restart.")
-    run = ln.probe(loaded, pattern, found.objects, found.attributes, cache=cache)
+    run = ln.probe(loaded, pattern, found.objects, found.attributes, groups=groups, cache=cache)
     curve = found.curve[:: -max(1, steps // 8)][::-1].reset_index()
     tables = {f"How the chains mixed (seed {seed})": found.diagnostics, "Distinct words found": curve}
-    finish(ln.name_groups(run, size=groups), out, None, namer_for(loaded, cache), tables)
+    finish(run, out, None, namer_for(loaded, cache), tables)

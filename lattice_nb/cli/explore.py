@@ -43,13 +43,13 @@ def explore(
     if state.exists():
         tell(f"Resuming from {state}.")
     if model:
-        from lattice_nb.files.catalogues import Entry
+        from lattice_nb.files.rows import named_rows
         from lattice_nb.readers.counterexamples import suggest_counterexamples
         from lattice_nb.readers.domains import guess_domain
         from lattice_nb.readers.judges import judge_for
 
         judge = judge_for(model)[0]
-        domain = guess_domain(judge, [Entry(g, g) for g in table.objects], table.attributes)
+        domain = guess_domain(judge, named_rows(table.objects).each, table.attributes)
         suggest = partial(suggest_counterexamples, judge, domain=domain)
     exploration = exploration.interview(state, suggest)
     rules = [("premise", "conclusion"), *(map(listed, rule) for rule in exploration.accepted)]

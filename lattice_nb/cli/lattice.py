@@ -14,7 +14,6 @@ import typer
 
 from lattice_nb.cli.shared import (
     EditFiles,
-    GroupNames,
     Groups,
     Header,
     Json,
@@ -42,16 +41,13 @@ def lattice(
     header: Header = None,
     sheet: Sheet = None,
     groups: Groups = None,
-    names: GroupNames = None,
     edits: EditFiles = None,
     scale: Annotated[bool, option("Take any values: words are nominal and numbers ordinal.", None, "--scale")] = False,
 ) -> None:
     "Compute the concept lattice of a table."
     check_table_options(table := {"layout": layout, "header": header, "sheet": sheet}, [file])
     refuse({} if implications else {"max-implications": max_implications}, "without --implications")
-    refuse(
-        {"groups": groups, "names": names, "edits": edits} if as_json and not out else {}, "with --json and no --out"
-    )
+    refuse({"groups": groups, "edits": edits} if as_json and not out else {}, "with --json and no --out")
     context = announce_table(file, scale=scale, **table).context
     found = context.lattice(min_support, max_concepts, max_edges)
     rules = context.implications(min_support, max_implications, max_concepts) if implications else None
@@ -60,10 +56,10 @@ def lattice(
         {} if rules is None else {"implications": len(rules)}
     )
     taxonomy = None
-    if out or groups or names or edits:
-        from lattice_nb.runs.taxonomies import edited_taxonomy
+    if out or groups or edits:
+        from lattice_nb.runs.revising import edited_taxonomy
 
-        taxonomy = edited_taxonomy(context, groups, names, edits or [])
+        taxonomy = edited_taxonomy(context, groups, edits or [])
     if out:
         from lattice_nb.views.outputs import write_lattice
 

@@ -8,12 +8,12 @@ from __future__ import annotations
 import textwrap
 from collections.abc import Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
 
 import typer
+from typer.core import TyperCommand
 
 import lattice_nb as ln
 from ..files.errors import InputError, some, tell, warn
@@ -28,56 +28,74 @@ if TYPE_CHECKING:
     from lattice_nb.views.explorer import Namer
 
 # %% auto #0
-__all__ = ['DEFAULT_MODEL', 'Out', 'MaybeOut', 'Json', 'UseCache', 'Trust', 'Layout', 'Header', 'Sheet', 'Dataset', 'Gold',
-           'Objects', 'Attributes', 'Patterns', 'PatternsFile', 'Labels', 'Column', 'IdColumn', 'TextColumns',
-           'OwnSheet', 'Corrections', 'Groups', 'GroupNames', 'EditFiles', 'BaseIri', 'Device', 'Scheduler', 'Revision',
-           'Layer', 'BatchSize', 'option', 'refuse', 'check_table_options', 'announce_table', 'Words', 'Listed',
-           'read_words', 'read_labels', 'check_out', 'cluster', 'namer_for', 'based', 'finish']
+__all__ = ['DEFAULT_MODEL', 'EVERYDAY', 'FILES', 'MEASURING', 'MACHINE', 'Out', 'MaybeOut', 'Json', 'Objects', 'Attributes',
+           'Patterns', 'PatternsFile', 'Groups', 'EditFiles', 'BaseIri', 'ObjectsColumn', 'IdColumn', 'TextColumns',
+           'Sheet', 'AttributesColumn', 'AttributesSheet', 'Layout', 'Header', 'Dataset', 'Gold', 'Labels', 'UseCache',
+           'Trust', 'Device', 'Scheduler', 'Revision', 'BatchSize', 'option', 'Sectioned', 'refuse',
+           'check_table_options', 'announce_table', 'Words', 'Listed', 'read_words', 'read_labels', 'check_out',
+           'cluster', 'namer_for', 'finish']
 
-# %% ../../nbs/cli/02_shared.ipynb #a817fc6e
+# %% ../../nbs/cli/02_shared.ipynb #d996c680
 DEFAULT_MODEL = "google-bert/bert-base-uncased"
+EVERYDAY, FILES, MEASURING, MACHINE = "Everyday", "Reading files", "Scoring against known answers", "The machine"
 
 
-def option(text: str, value: str | None = None, *names: str) -> Any:
-    "An option with its help `text`, and the name of its `value`."
-    return typer.Option(*names, help=text, metavar=value)
+def option(text: str, value: str | None = None, *names: str, section: str = EVERYDAY, **limits: Any) -> Any:
+    "An option with its help `text`, the name of its `value`, and its `section` of the help."
+    return typer.Option(*names, help=text, metavar=value, rich_help_panel=section, **limits)
 
 
 Out = Annotated[Path, option("The output folder.", "DIR")]
 MaybeOut = Annotated[Path | None, option("Also write an output folder.", "DIR")]
 Json = Annotated[bool, option("Print JSON.", None, "--json")]
-UseCache = Annotated[bool, option("Keep the model's answers on disk and reuse them.")]
-Trust = Annotated[bool, option("Run code that ships with the model.", None, "--trust-remote-code")]
-Layout = Annotated[str | None, option("How a table is laid out, if the guess is wrong.", "cross|pairs|rows")]
-Header = Annotated[bool | None, option("Whether a table's first row is a header, if the guess is wrong.")]
-Sheet = Annotated[str | None, option("The sheet of a workbook.", "NAME")]
-
-# %% ../../nbs/cli/02_shared.ipynb #2c1c7ee6
-Dataset = Annotated[str | None, option("A known table, such as regions, animals or zoo.", "NAME")]
-Gold = Annotated[Path | None, option("A table that supplies the words and scores the result.", "FILE")]
-Objects = Annotated[Path | None, option("Objects, one a line.", "FILE")]
+Objects = Annotated[Path | None, option("Objects, one a line or in a spreadsheet.", "FILE")]
 Attributes = Annotated[Path | None, option("Attributes, one a line.", "FILE")]
 Patterns = Annotated[list[str] | None, option("A sentence with {object} and {attribute}. Repeatable.", "TEXT")]
 PatternsFile = Annotated[Path | None, option("Patterns, one a line.", "FILE")]
-Labels = Annotated[Path | None, option("A table of fully labelled objects to learn from.", "FILE")]
-Column = Annotated[str | None, option("The heading of that list's column, in a spreadsheet.", "NAME")]
+Groups = Annotated[int | None, option("The size of the taxonomy. [default: 20]", "N", min=1)]
+EditFiles = Annotated[
+    list[Path] | None, option("Edits as action,subject,target; or an audit, or names for groups. Repeatable.", "FILE")
+]
+BaseIri = Annotated[str | None, option("What the IRIs in the OWL and SKOS files begin with.", "IRI")]
+ObjectsColumn = Annotated[str | None, option("The heading of the objects' names, in a spreadsheet.", "NAME")]
 IdColumn = Annotated[str | None, option("The heading of a column that tells objects of one name apart.", "NAME")]
 TextColumns = Annotated[
     list[str] | None, option("The heading of a column that describes the objects. Repeatable.", "NAME")
 ]
-OwnSheet = Annotated[str | None, option("That file's sheet, in a workbook.", "NAME")]
-Corrections = Annotated[Path | None, option("Single cells, as object,attribute,value with yes or no.", "FILE")]
-Groups = Annotated[int | None, typer.Option(help="The size of the taxonomy. [default: 20]", metavar="N", min=1)]
-GroupNames = Annotated[Path | None, option("Groups to name or add, as group,name; or an edited taxonomy.csv.", "FILE")]
-EditFiles = Annotated[list[Path] | None, option("Edits, as action,subject,target. Repeatable.", "FILE")]
-BaseIri = Annotated[str | None, option("What the IRIs in the OWL and SKOS files begin with.", "IRI")]
+
+# %% ../../nbs/cli/02_shared.ipynb #777d6eb7
+Sheet = Annotated[str | None, option("The sheet of a workbook.", "NAME", section=FILES)]
+AttributesColumn = Annotated[str | None, option("The heading of the attributes' column.", "NAME", section=FILES)]
+AttributesSheet = Annotated[str | None, option("The attributes' sheet, if it is another.", "NAME", section=FILES)]
+Layout = Annotated[str | None, option("A table's layout, if the guess is wrong.", "cross|pairs|rows", section=FILES)]
+Header = Annotated[bool | None, option("Whether a table has a header, if the guess is wrong.", section=FILES)]
+
+Dataset = Annotated[str | None, option("A known table, such as regions, animals or zoo.", "NAME", section=MEASURING)]
+Gold = Annotated[Path | None, option("A table that gives the words and scores the result.", "FILE", section=MEASURING)]
+Labels = Annotated[Path | None, option("A table of fully labelled objects to learn from.", "FILE", section=MEASURING)]
+
+UseCache = Annotated[bool, option("Keep the model's answers on disk and reuse them.", section=MACHINE)]
+Trust = Annotated[bool, option("Run code that ships with the model.", None, "--trust-remote-code", section=MACHINE)]
 Device = Annotated[
-    str | None, option("cpu, cuda or mps, by default the best; auto spreads a model over several.", "NAME")
+    str | None, option("cpu, cuda or mps, by default the best; auto spreads over several.", "NAME", section=MACHINE)
 ]
-Scheduler = Annotated[str | None, option("Spread the work over a Dask cluster.", "ADDRESS")]
-Revision = Annotated[str | None, option("A revision on the hub, or a checkpoint's folder.", "R")]
-Layer = Annotated[int | None, option("Read this layer through the model's head. 0 is the embeddings.", "N")]
-BatchSize = Annotated[int | None, option("The most prompts in a batch. Fewer need less memory.", "N")]
+Scheduler = Annotated[str | None, option("Spread the work over a Dask cluster.", "ADDRESS", section=MACHINE)]
+Revision = Annotated[str | None, option("A revision on the hub, or a checkpoint's folder.", "R", section=MACHINE)]
+BatchSize = Annotated[int | None, option("The most prompts in a batch. Fewer need less memory.", "N", section=MACHINE)]
+
+# %% ../../nbs/cli/02_shared.ipynb #fa268c6d
+class Sectioned(TyperCommand):
+    "A command whose help has its options in sections."
+
+    def format_options(self, ctx: Any, formatter: Any) -> None:
+        sections: dict[str, list[tuple[str, str]]] = {"Arguments": [], EVERYDAY: []}
+        for parameter in self.get_params(ctx):
+            title = getattr(parameter, "rich_help_panel", None) or EVERYDAY
+            if line := parameter.get_help_record(ctx):
+                sections.setdefault("Arguments" if parameter.param_type_name == "argument" else title, []).append(line)
+        for title in [title for title in sections if sections[title]]:
+            with formatter.section(title):
+                formatter.write_dl(sections[title])
 
 # %% ../../nbs/cli/02_shared.ipynb #83975f6a
 def refuse(unused: Mapping[str, object], reason: str) -> None:
@@ -127,8 +145,8 @@ class Listed(NamedTuple):
     described: tuple[str | None, Sequence[str]] | None = None  # the columns of ids and texts, if it may have any
 
     def read(self, sheet: str | None = None) -> Sequence[str]:
-        from lattice_nb.files.catalogues import Columns, read_objects
         from lattice_nb.files.lists import read_list
+        from lattice_nb.files.rows import Columns, read_objects
 
         if not self.file and (self.column or self.sheet or any(self.described or ())):
             raise InputError("A column or a sheet was named for a list that was not given. Give the list, or drop it.")
@@ -163,29 +181,22 @@ def read_words(
     return Words(objects, attributes)
 
 # %% ../../nbs/cli/02_shared.ipynb #2bb61aa7
-def read_labels(
-    file: Path | None, corrections: Path | None, words: Words, table: Mapping[str, Any]
-) -> pd.DataFrame | None:
-    "What `--labels` and `--corrections` say together, as 1, 0 and NaN."
+def read_labels(file: Path | None, words: Words, table: Mapping[str, Any]) -> pd.DataFrame | None:
+    "What `--labels` says, as 1, 0 and NaN."
     import pandas as pd
 
-    from lattice_nb.runs.label_tables import label_table, read_corrections
+    from lattice_nb.runs.label_tables import label_table
 
-    given = pd.DataFrame(float("nan"), list(words.objects), list(words.attributes))
-    if file:
-        labels, _, empty = announce_table(file, **table)
-        if empty:
-            warn(f"{file}: the empty rows of {some(empty)} are not labels. If all is false in one, write a 0 in it.")
-        filled = labels.select(sorted(set(labels.objects) - set(empty), key=labels.objects.index))
-        given[:] = label_table(filled, words.objects, words.attributes)
-    if corrections:
-        cells = read_corrections(corrections, words.objects, words.attributes)
-        if clashes := [cell for cell, differs in ((cells - given).abs() == 1).stack().items() if differs]:
-            raise InputError(f"{corrections} contradicts {file} about {some(clashes)}. Mend one of them.")
-        given = given.fillna(cells)
+    if not file:
+        return None
+    labels, _, empty = announce_table(file, **table)
+    if empty:
+        warn(f"{file}: the empty rows of {some(empty)} are not labels. If all is false in one, write a 0 in it.")
+    filled = labels.select(sorted(set(labels.objects) - set(empty), key=labels.objects.index))
+    given = pd.DataFrame(label_table(filled, words.objects, words.attributes), [*words.objects], [*words.attributes])
     if words.gold and given.notna().all(axis=None):
         raise InputError("Every gold cell is labelled, so none is left to score. Label fewer.")
-    return given if given.notna().any(axis=None) else None
+    return given
 
 
 def check_out(out: Path, scored: bool) -> None:
@@ -211,14 +222,6 @@ def namer_for(model: LanguageModel, cache: bool) -> Namer | None:
     return partial(ln.suggest_names, model, cache=cache) if model.kind == "masked" else None
 
 # %% ../../nbs/cli/02_shared.ipynb #bc33286f
-def based(run: Run, iri: str | None) -> Run:
-    "`run`, with `iri` as the base of its exports if one is given."
-    from lattice_nb.groups.ontologies import checked_base
-    from lattice_nb.runs.run import tree_of, with_tree
-
-    return run if iri is None else with_tree(run, replace(tree_of(run), base=checked_base(iri)))
-
-
 def finish(run: Run, out: Path, gold: Context | None, namer: Namer | None = None, tables: Any = None) -> None:
     "Write a run's folder, and print what it found."
     evaluation = ln.evaluate(run, gold) if gold else None

@@ -7,7 +7,7 @@ __all__ = ['RESAMPLES', 'resample_weights', 'resampled', 'with_intervals', 'Comp
 
 # %% ../../nbs/evaluation/06_compare.ipynb #1b717dcc
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -23,7 +23,8 @@ from ..fca.enumeration import manageable_support
 from ..fca.formats import AnyTable, as_context
 from ..files.errors import check_type
 from ..files.matching import matched
-from ..runs.run import Run
+from ..runs.run import Run, with_part
+from ..runs.tables import table_of
 from ..scoring.calibration import correlations
 
 # %% ../../nbs/evaluation/06_compare.ipynb #29db37df
@@ -115,19 +116,20 @@ def _name(run: Run) -> str:
         name
         + (f" @{card.revision[:7]}" if card.revision else "")
         + ("" if card.layer is None else f", layer {card.layer}")
-        for name, card in zip(run.models, run.facts.reader.models)
+        for name, card in zip(run.models, run.reader.models)
     ]
-    return f"{' + '.join(models)} ({run.facts.reader.name})"
+    return f"{' + '.join(models)} ({run.reader.name})"
 
 
 def cut_by(run: Run, rule: str) -> Run:
     "`run` under another's `rule`. One that needs probabilities gets those of the attribute's slot, as a choice does."
     if run.cut.rule == rule:
         return run
-    if rule in ("relative", "log-minmax") and run.evidence.regime == "contrast":
+    if run.table and rule in ("relative", "log-minmax") and run.evidence.regime == "contrast":
         slot = "attribute" if run.options.direction == "both" else run.options.direction
         options = run.options.but(direction=slot, calibrate=False, rule=rule)
-        return Run(run.tensor.sel(direction=[slot]), options, run.facts)
+        reading = replace(run.table.reading, tensor=run.tensor.sel(direction=[slot]))
+        return with_part(run, table_of(reading, options))
     return run.with_options(rule=rule)
 
 # %% ../../nbs/evaluation/06_compare.ipynb #2964fceb

@@ -30,14 +30,15 @@ from ..files.errors import InputError, check_choice, warn
 from ..files.matching import numbered
 from ..files.writing import PathLike
 from ..models.access import Access
+from ..models.cards import Card
 from ..readers.half_spaces import read_half_spaces, states_of
 from ..readers.reading import word_list
 from ..readers.truth import truth_reader
 from ..runs.ask import at_layers, plan_questions
-from ..runs.cells import cells_of, run_of
+from ..runs.cells import cells_of
 from ..runs.half_spaces import card_for
 from ..runs.probe import plan, slot_reader, with_slot_warnings
-from ..runs.run import Run
+from ..runs.tables import table_of
 from ..scoring.calibration import Calibration, automatic_cut, weigh
 from ..scoring.verdict import ROUGH
 
@@ -61,11 +62,11 @@ SCORINGS = {
 
 
 class Scored(NamedTuple):
-    "A setting's table, and the run that describes it."
+    "A setting's table, and the card of its model."
 
     scores: Table
     crosses: Mask
-    run: Run
+    card: Card
     regime: str = "odds"
     rule: str = "probability"
 
@@ -79,12 +80,11 @@ def _probed(model: Any, job: Job) -> list[Scored]:
     patterns, options = plan(job.patterns or job.usual)
     reader = slot_reader([model], patterns, options)
     cells = with_slot_warnings(cells_of(*job.words, patterns), [model], reader)
-    runs = [run_of(reading, cells, options) for reading in reader.read_layers(cells, [engine])]
     found = []
-    for run in runs:
-        evidence = weigh(run.tensor, True, [model.kind], SCORINGS[job.scoring])
+    for reading in reader.read_layers(cells, [engine]):
+        [card], evidence = reading.reader.models, weigh(reading.tensor, True, [model.kind], SCORINGS[job.scoring])
         made = automatic_cut(evidence)
-        found.append(Scored(evidence.scores("avg"), made.crosses, run, evidence.regime, made.rule))
+        found.append(Scored(evidence.scores("avg"), made.crosses, card, evidence.regime, made.rule))
     return found
 
 
@@ -93,8 +93,8 @@ def _asked(model: Any, job: Job) -> list[Scored]:
     cells = cells_of(*job.words, patterns, texts=job.texts)
     whole = truth_reader(model, cells, patterns, job.domain, Access((), job.cache, job.batch_size), exact=True)
     readers = at_layers(*whole, job.layers) if job.layers else [whole]
-    runs = [run_of(reader.read(cells, Access((judge,))), cells) for reader, judge in readers]
-    return [Scored(run.results.scores, run.cut.crosses, run) for run in runs]
+    tables = [table_of(reader.read(cells, Access((judge,)))) for reader, judge in readers]
+    return [Scored(one.results.scores, one.results.cut.crosses, one.reader.models[0]) for one in tables]
 
 # %% ../../nbs/evaluation/07_sweeps.ipynb #b5e94d2d
 def _halved(model: Any, job: Job) -> list[Scored]:
@@ -106,9 +106,11 @@ def _halved(model: Any, job: Job) -> list[Scored]:
     labels = [Context(np.array(objects)[rows], attributes, gold[rows]) for rows in (half, ~half)]
     halves = [cells_of(objects, attributes, labels=given) for given in labels]
     for chosen in [slice(i, i + 1) for i in range(len(layers))] if job.layers else [slice(None)]:
-        one, other = (run_of(read_half_spaces(states[chosen], layers[chosen], cells, card), cells) for cells in halves)
-        scores = np.where(half[:, None], other.results.scores, one.results.scores)
-        found.append(Scored(scores, np.where(half[:, None], other.cut.crosses, one.cut.crosses), one))
+        readings = [read_half_spaces(states[chosen], layers[chosen], cells, card) for cells in halves]
+        one, other = (table_of(reading, labels=cells.labels).results for reading, cells in zip(readings, halves))
+        scores = np.where(half[:, None], other.scores, one.scores)
+        crosses = np.where(half[:, None], other.cut.crosses, one.cut.crosses)
+        found.append(Scored(scores, crosses, readings[0].reader.models[0]))
     return found
 
 # %% ../../nbs/evaluation/07_sweeps.ipynb #c94293ef
@@ -148,8 +150,8 @@ class Job:
     def rows(self, model: Any, reader: str) -> Iterator[tuple[dict[str, Any], pd.DataFrame]]:
         "For each layer, its row of the results and its resampled metrics."
         found = dict(zip(READERS, (_probed, _asked, _halved)))[reader](model, self)
-        for (scores, crosses, run, regime, rule), control in zip(found, self.controls(model, reader, found)):
-            [card], draws = run.facts.reader.models, resampled(scores, crosses, self.gold.incidence)
+        for (scores, crosses, card, regime, rule), control in zip(found, self.controls(model, reader, found)):
+            draws = resampled(scores, crosses, self.gold.incidence)
             last = None if isinstance(model, str) else model.network.config.get_text_config().num_hidden_layers
             row = {"layer": last if card.layer is None else card.layer, **with_intervals(draws)}
             row |= {"mrr": ranking_metrics(scores, self.gold.incidence)["mrr"], "crosses": int(crosses.sum())}

@@ -21,7 +21,7 @@ from .layouts import Table, table_from_rows
 from .other_tools import from_tool_json, parse_cex, parse_fimi, parse_oal, parse_slf
 from .reshaping import scaled_table
 from ..files.errors import InputError, check_choice, check_type
-from ..files.reading import Row, read_json, read_rows, read_text, split_lines
+from ..files.reading import Record, read_json, read_rows, read_text, split_lines
 from ..files.workbooks import workbook_bytes
 from ..files.writing import PathLike, csv_text, tidy, write_file
 
@@ -108,7 +108,7 @@ def _from_json(value: Any, where: str, layout: str | None, header: bool | None) 
         texts = [["" if cell is None else tidy(str(cell)) for cell in row] + [""] * (width - len(row)) for row in rows]
         if all(map(any, texts)):
             header = header if rows is value else True
-            return table_from_rows([Row(*row) for row in enumerate(texts, 1)], where, layout, header).context
+            return table_from_rows([Record(*row) for row in enumerate(texts, 1)], where, layout, header).context
     raise InputError(f'{where} does not hold a table. Write it like {{"duck": ["fly", "swim"], "lion": ["hunt"]}}.')
 
 # %% ../../nbs/fca/03_formats.ipynb #d0619c24

@@ -27,7 +27,7 @@ from lattice_nb.fca.margins import (
     without_totals,
 )
 from ..files.errors import InputError, check_choice, counted, some, warn
-from ..files.reading import Row, doubt_names
+from ..files.reading import Record, doubt_names
 from ..files.writing import folded
 
 # %% ../../nbs/fca/02_layouts.ipynb #440f0483
@@ -35,7 +35,7 @@ LAYOUTS = ("cross", "pairs", "rows")
 _VALUE = re.compile(r"(value|mark|true|truth|has|holds|label|answer|incidence|present)\??", re.IGNORECASE)
 
 
-def _are_pairs(rows: list[Row]) -> bool:
+def _are_pairs(rows: list[Record]) -> bool:
     first, body = rows[0].cells, rows[1:] or rows
     values, recurs = column(body, 1), len({row.cells[0] for row in rows}) < len({tuple(row.cells) for row in rows})
     if len(first) > 3 or 2 * sum(map(is_word, values)) <= sum(map(bool, values)):
@@ -54,7 +54,7 @@ def _is_numbered(cells: list[str]) -> bool:
     return len(cells) > 2 and all(cells[1:]) and len(stems) == 1 and len(min(stems)) > 2
 
 
-def _are_rows(rows: list[Row]) -> bool:
+def _are_rows(rows: list[Record]) -> bool:
     first, *body = listed = [[cell for cell in row.cells[1:] if cell] for row in rows]
     words = [cell for row in body for cell in row]
     if 2 * sum(map(is_word, words)) <= len(words) or any(len(set(row)) < len(row) for row in body):
@@ -70,7 +70,7 @@ def _are_rows(rows: list[Row]) -> bool:
     return len(first) < max(map(len, body)) or (alone and not HEADINGS.fullmatch(rows[0].cells[0]))
 
 # %% ../../nbs/fca/02_layouts.ipynb #85388968
-def _guess_layout(rows: list[Row]) -> str:
+def _guess_layout(rows: list[Record]) -> str:
     if not rows[0].cells[0] or len(rows[0].cells) == 1:
         return "cross"
     if len(rows) == 1:
@@ -78,7 +78,7 @@ def _guess_layout(rows: list[Row]) -> str:
     return "pairs" if _are_pairs(rows) else "rows" if len(rows[0].cells) > 2 and _are_rows(rows) else "cross"
 
 # %% ../../nbs/fca/02_layouts.ipynb #26521c34
-def _has_header(rows: list[Row], where: str) -> bool:
+def _has_header(rows: list[Record], where: str) -> bool:
     first = [cell for cell in rows[0].cells if cell]
     objects, attributes = column(rows[1:], 0), [cell for row in rows[1:] for cell in row.cells[1:]]
     headings = [bool(HEADINGS.fullmatch(cell)) for cell in first]
@@ -115,7 +115,7 @@ def _check_ticks(spellings: set[str], where: str) -> None:
         warn(f"{where}: both {min(ticks)!r} and {min(crosses)!r} were read as true. If one means no, write no.")
 
 # %% ../../nbs/fca/02_layouts.ipynb #641d3ec5
-def _cross_table(head: Row, body: list[Row], where: str) -> Context:
+def _cross_table(head: Record, body: list[Record], where: str) -> Context:
     attributes = head.cells[1:]
     table: dict[str, list[bool]] = {}
     for line, cells in body:
@@ -127,7 +127,7 @@ def _cross_table(head: Row, body: list[Row], where: str) -> Context:
     return Context(table, attributes, np.array(list(table.values()), dtype=bool))
 
 
-def check_headings(head: Row, where: str) -> None:
+def check_headings(head: Record, where: str) -> None:
     "Refuse a header with a gap or a repeat."
     seen: set[str] = set()
     for c, name in enumerate(head.cells[1:], 2):
@@ -137,7 +137,7 @@ def check_headings(head: Row, where: str) -> None:
         seen.add(name)
 
 # %% ../../nbs/fca/02_layouts.ipynb #d7dbd931
-def _listed(body: list[Row], marked: bool, where: str) -> Context:
+def _listed(body: list[Record], marked: bool, where: str) -> Context:
     table: dict[str, dict[str, bool]] = {}
     attributes: dict[str, None] = {}
     for line, cells in body:
@@ -150,13 +150,13 @@ def _listed(body: list[Row], marked: bool, where: str) -> Context:
     return Context.from_dict(table, attributes)
 
 # %% ../../nbs/fca/02_layouts.ipynb #a69c932f
-def _split(body: list[Row], where: str) -> list[Row]:
+def _split(body: list[Record], where: str) -> list[Record]:
     parts = {row.cells[1]: re.split(r" ?[;|,] ?(?![^(\[]*[)\]])", row.cells[1]) for row in body}
     several = [row for row in body if len(parts[row.cells[1]]) > 1]
     counts = Counter(part for split in parts.values() for part in set(split))
     if any(counts[part] > 1 for row in several for part in parts[row.cells[1]] if part):
         warn(f"{where}: cells such as {several[0].cells[1]!r} were split. To keep them whole, pass --layout pairs.")
-        return [Row(line, [cells[0], *parts[cells[1]]]) for line, cells in body]
+        return [Record(line, [cells[0], *parts[cells[1]]]) for line, cells in body]
     for line, (_, cell) in sorted(several, key=lambda row: "," in row.cells[1])[:1]:
         doubt = f"{where}, line {line}: {cell!r} may be several attributes. If so, give each its own line."
         if "," not in cell:
@@ -180,7 +180,7 @@ class Table(NamedTuple):
         return f"{self.how}: {' × '.join(sizes)}, {counted(self.context.crosses, 'cross')}"
 
 
-def framed(rows: list[Row], where: str, layout: str | None, header: bool | None) -> tuple[list[Row], str]:
+def framed(rows: list[Record], where: str, layout: str | None, header: bool | None) -> tuple[list[Record], str]:
     "`rows` with the names first, and without their title, which is returned too, or their footnotes."
     rows, title = without_titles(rows) if header is not False else (rows, "")
     rows = without_footnotes(rows, where, sure_only=layout is not None)
@@ -191,7 +191,7 @@ def framed(rows: list[Row], where: str, layout: str | None, header: bool | None)
     return (rows if header is False or layout == "rows" else names_first(with_corner(rows))), title
 
 # %% ../../nbs/fca/02_layouts.ipynb #4a890191
-def _first_two(rows: list[Row], where: str) -> list[Row]:
+def _first_two(rows: list[Record], where: str) -> list[Record]:
     "A list of pairs, less any further columns, if they hold only remarks."
     further = [[cell for cell in column(rows[1:], c) if cell] for c in range(2, len(rows[0].cells))]
     if further and all(2 * sum(map(is_word, cells)) > len(cells) and not like_marks(cells) for cells in further):
@@ -200,7 +200,7 @@ def _first_two(rows: list[Row], where: str) -> list[Row]:
     return rows
 
 
-def _header(rows: list[Row], where: str, layout: str, header: bool | None) -> bool:
+def _header(rows: list[Record], where: str, layout: str, header: bool | None) -> bool:
     first, width = rows[0], len(rows[0].cells)
     if layout == "pairs" and width not in (2, 3):
         raise InputError(f"{where} has {width} columns, but a list of pairs has two or three. Try layout='rows'.")
@@ -216,7 +216,7 @@ def _header(rows: list[Row], where: str, layout: str, header: bool | None) -> bo
     return True
 
 
-def body_of(rows: list[Row], header: bool, where: str) -> list[Row]:
+def body_of(rows: list[Record], header: bool, where: str) -> list[Record]:
     "The rows of data, each of which must name its object. A header may come again, as on a printed page."
     body = [row for row in rows[1:] if row.cells != rows[0].cells] if header else rows
     for line, cells in body:
@@ -234,7 +234,7 @@ def _near_twins(context: Context, where: str) -> None:
             warn(f"{where} has names that are nearly the same, and were kept apart: {some(alike, 3)}.")
 
 
-def table_from_rows(rows: list[Row], where: str, layout: str | None = None, header: bool | None = None) -> Table:
+def table_from_rows(rows: list[Record], where: str, layout: str | None = None, header: bool | None = None) -> Table:
     "The context that `rows` spell out. `where` names their file in messages."
     check_choice("layout", layout, (None, *LAYOUTS))
     rows, title = framed(rows, where, layout, header)

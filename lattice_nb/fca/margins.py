@@ -12,7 +12,7 @@ from collections.abc import Iterable
 
 from .context import mark
 from ..files.errors import some, warn
-from ..files.reading import ABSENT, Row
+from ..files.reading import ABSENT, Record
 
 # %% ../../nbs/fca/02a_margins.ipynb #ceb54d13
 HEADINGS = re.compile(
@@ -37,14 +37,16 @@ def is_word(cell: str) -> bool:
     )
 
 
-def column(rows: list[Row], c: int) -> list[str]:
+def column(rows: list[Record], c: int) -> list[str]:
     return [row.cells[c] for row in rows]
 
 
-def keeping(rows: list[Row], columns: Iterable[int]) -> list[Row]:
+def keeping(rows: list[Record], columns: Iterable[int]) -> list[Record]:
     kept = list(columns)
     return (
-        rows if kept == [*range(len(rows[0].cells))] else [Row(line, [cells[c] for c in kept]) for line, cells in rows]
+        rows
+        if kept == [*range(len(rows[0].cells))]
+        else [Record(line, [cells[c] for c in kept]) for line, cells in rows]
     )
 
 
@@ -54,19 +56,19 @@ def like_marks(cells: Iterable[str]) -> bool:
     return len(spellings) <= 2 and all(len(cell) <= 4 for cell in spellings)
 
 # %% ../../nbs/fca/02a_margins.ipynb #24eaa8b9
-def without_titles(rows: list[Row]) -> tuple[list[Row], str]:
+def without_titles(rows: list[Record]) -> tuple[list[Record], str]:
     "The rows from the first that has a second cell, and the title above it, if any."
     start = next((i for i, row in enumerate(rows) if any(row.cells[1:])), 0)
     return rows[start:], rows[0].cells[0] if start else ""
 
 
-def without_footnotes(rows: list[Row], where: str, sure_only: bool) -> list[Row]:
+def without_footnotes(rows: list[Record], where: str, sure_only: bool) -> list[Record]:
     "`rows` without the notes at their foot."
 
-    def alone(row: Row) -> bool:
+    def alone(row: Record) -> bool:
         return not any(row.cells[1:])
 
-    def noted(row: Row) -> bool:
+    def noted(row: Record) -> bool:
         return bool(_FOOTNOTE.match(row.cells[0])) and not any(mark(cell) is not None for cell in row.cells[1:] if cell)
 
     end = next((i + 1 for i in reversed(range(len(rows))) if not alone(rows[i]) and not noted(rows[i])), len(rows))
@@ -89,7 +91,7 @@ def _adds_up(name: str, totals: list[str], parts: list[list[str]], last: bool) -
     return bool(_TOTAL.fullmatch(name)) or not name or unmistakable
 
 
-def without_totals(rows: list[Row], where: str) -> list[Row]:
+def without_totals(rows: list[Record], where: str) -> list[Record]:
     "A table with its header and its names first, less any totals at either end of its rows and columns."
     width = len(rows[0].cells)
     for r in (len(rows) - 1, 1) if len(rows) > 2 else ():
@@ -108,16 +110,16 @@ def without_totals(rows: list[Row], where: str) -> list[Row]:
     return rows
 
 # %% ../../nbs/fca/02a_margins.ipynb #8ec25e0e
-def with_corner(rows: list[Row]) -> list[Row]:
+def with_corner(rows: list[Record]) -> list[Record]:
     "`rows` with an empty cell before a header that is one short."
     head, body = rows[0].cells, rows[1:]
     short = head[-1] is ABSENT and all(head[:-1]) and not HEADINGS.fullmatch(head[0])
     if short and body and all(cell and mark(cell) is not None for row in body for cell in row.cells[1:]):
-        return [Row(rows[0].line, ["", *head[:-1]]), *body]
+        return [Record(rows[0].line, ["", *head[:-1]]), *body]
     return rows
 
 
-def _are_names(rows: list[Row], c: int) -> bool:
+def _are_names(rows: list[Record], c: int) -> bool:
     "Whether a column is of words, none of which stands elsewhere in the table, as a mark would."
     cells = [cell for cell in column(rows, c) if not _TOTAL.fullmatch(cell)]
     elsewhere = {cell for row in rows for cell in row.cells[c + 1 :]}
@@ -127,7 +129,7 @@ def _are_names(rows: list[Row], c: int) -> bool:
     )
 
 # %% ../../nbs/fca/02a_margins.ipynb #1ab4f7f5
-def names_first(rows: list[Row]) -> list[Row]:
+def names_first(rows: list[Record]) -> list[Record]:
     "`rows` with the column of names first, and without the row numbers or codes before it."
     head, body = [cell.lower() for cell in rows[0].cells], rows[1:]
     others = range(1, len(head))
@@ -155,7 +157,7 @@ def names_first(rows: list[Row]) -> list[Row]:
     return rows
 
 # %% ../../nbs/fca/02a_margins.ipynb #5df20a55
-def without_remarks(rows: list[Row], where: str) -> list[Row]:
+def without_remarks(rows: list[Record], where: str) -> list[Record]:
     "`rows`, with the names first, less the columns that hold neither names nor marks."
     head, width = [cell.lower() for cell in rows[0].cells], len(rows[0].cells)
     filled = [set(column(rows[1:], c)) - {""} for c in range(width)]

@@ -18,7 +18,7 @@ from .context import Context, check_size, chosen, mark, positions
 from .layouts import Table, body_of, check_headings, framed
 from .margins import column, without_totals
 from ..files.errors import InputError, some, warn
-from ..files.reading import Row
+from ..files.reading import Record
 
 # %% ../../nbs/fca/08_reshaping.ipynb #1931ee3f
 def _first_of_each(table: Mask) -> Mask:
@@ -110,7 +110,7 @@ def _typed(name: str, cells: list[str], where: str) -> "pd.Series[Any]":
     )
 
 # %% ../../nbs/fca/08_reshaping.ipynb #2988faba
-def scaled_table(rows: list[Row], where: str) -> Table:
+def scaled_table(rows: list[Record], where: str) -> Table:
     "The context of a many-valued table."
     rows = without_totals(framed(rows, where, None, True)[0], where)
     head, body = rows[0], body_of(rows, True, where)

@@ -13,7 +13,7 @@ from pathlib import Path
 
 from .errors import InputError, some, warn
 from lattice_nb.files.reading import (
-    Row,
+    Record,
     doubt_names,
     is_workbook,
     read_bytes,
@@ -36,13 +36,13 @@ def _typed(text: str) -> list[str]:
     ]
 
 
-def _headings(rows: list[Row]) -> str:
+def _headings(rows: list[Record]) -> str:
     "The fullest of the first rows, quoted."
     fullest = max(rows[:10], key=lambda row: sum(map(bool, row.cells)))
     return some(filter(None, fullest.cells), 12)
 
 
-def headed_rows(path: PathLike, sheet: str | None, wanted: Sequence[str]) -> tuple[list[str], list[Row]]:
+def headed_rows(path: PathLike, sheet: str | None, wanted: Sequence[str]) -> tuple[list[str], list[Record]]:
     "The headings of a spreadsheet that has the `wanted` ones, and the rows below them."
     rows, sought = read_rows(path, sheet), {folded(heading): heading for heading in wanted}
     heads = [[folded(cell) for cell in row.cells] for row in rows[:10]]  # a title may stand above the headings

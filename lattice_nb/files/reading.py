@@ -4,7 +4,7 @@
 
 # %% auto #0
 __all__ = ['MAX_FILE_BYTES', 'MAX_CELLS', 'ENCODINGS', 'ABSENT', 'read_bytes', 'bundled', 'read_text', 'split_lines', 'read_json',
-           'Row', 'is_workbook', 'doubt_names', 'read_rows', 'read_columns']
+           'Record', 'is_workbook', 'doubt_names', 'read_rows', 'read_columns']
 
 # %% ../../nbs/files/03_reading.ipynb #908cbc03
 import csv
@@ -77,7 +77,7 @@ def read_json(path: PathLike) -> Any:
         raise InputError(f"{path} is not valid JSON: {error}.") from error
 
 # %% ../../nbs/files/03_reading.ipynb #f94aed8c
-class Row(NamedTuple):
+class Record(NamedTuple):
     "The cells of one row, and the line on which it ends."
 
     line: int
@@ -141,7 +141,7 @@ def doubt_names(names: Iterable[str], where: PathLike) -> None:
         warn(f"{where}: {some(odd)} looks like a spreadsheet's error or total, and was kept. If it is, delete its row.")
 
 
-def read_rows(path: PathLike, sheet: str | None = None) -> list[Row]:
+def read_rows(path: PathLike, sheet: str | None = None) -> list[Record]:
     "The rows of a CSV, TSV or .xlsx file: tidied, of equal length, and without empty rows and columns."
     rows, width, typed = [], 0, {}
     for line, values in _values(path, sheet):
@@ -150,7 +150,7 @@ def read_rows(path: PathLike, sheet: str | None = None) -> list[Row]:
         while cells and not cells[-1]:
             cells.pop()
         if cells:
-            rows.append(Row(line, cells))
+            rows.append(Record(line, cells))
             width = max(width, len(cells))
             if len(rows) * width > MAX_CELLS:
                 raise LimitError(f"{path} has more than the limit of {MAX_CELLS:,} cells. Split it.")
@@ -163,14 +163,14 @@ def read_rows(path: PathLike, sheet: str | None = None) -> list[Row]:
     if len(rows) == 1 and used[0]:  # a header alone keeps its empty corner
         used.insert(0, 0)
     return [
-        Row(line, [cells[c] if c < len(cells) else "" if c < typed[line] else ABSENT for c in used])
+        Record(line, [cells[c] if c < len(cells) else "" if c < typed[line] else ABSENT for c in used])
         for line, cells in rows
     ]
 
 # %% ../../nbs/files/03_reading.ipynb #6172ceb2
 def read_columns(
     path: PathLike, headings: Sequence[str], optional: Sequence[str] = (), strict: bool = False
-) -> list[Row]:
+) -> list[Record]:
     "The rows below the header, cut down to the columns with these `headings`. An absent `optional` one is empty."
     rows = read_rows(path)
     for i, row in enumerate(rows[:10]):  # a title may stand above the header
@@ -190,7 +190,7 @@ def read_columns(
                     "Put quotation marks around a cell that has a comma in it."
                 )
             places = [head.index(name) if name in head else -1 for name in (*headings, *optional)]
-            return [Row(line, [[*cells, ""][c] for c in places]) for line, cells in rows[i:] if cells != row.cells]
+            return [Record(line, [[*cells, ""][c] for c in places]) for line, cells in rows[i:] if cells != row.cells]
     if len(rows[0].cells) != len(headings):
         raise InputError(f"{path}, line {rows[0].line}: this file needs the header {','.join(headings)}. Add it.")
-    return [Row(line, cells + [""] * len(optional)) for line, cells in rows]
+    return [Record(line, cells + [""] * len(optional)) for line, cells in rows]

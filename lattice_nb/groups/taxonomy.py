@@ -22,7 +22,7 @@ from ..files.errors import counted
 from ..files.writing import PathLike, listed
 from .choosing import Grouping
 from .drafting import is_kind
-from .placing import Table
+from .placing import Traits
 from .tree import Node, Rule, Tree, most_specific
 
 if TYPE_CHECKING:
@@ -60,32 +60,31 @@ class Group:
         return f"{self.name} (suggested)" if self.named_by == "model" and not self.kind else self.name
 
 # %% ../../nbs/groups/06_taxonomy.ipynb #7d7f9c46
-def sureness(tree: Tree, table: Table) -> dict[str, Floats]:
+def sureness(tree: Tree, traits: Traits) -> dict[str, Floats]:
     "For each group, the chance that each object of the table belongs, if it is a member."
-    sure = {id: np.zeros(len(table.row)) for id in tree.node}
-    moved = np.isin(table.context.objects, tree.moved)
+    sure = {id: np.zeros(len(traits.place)) for id in tree.node}
+    moved = np.isin(list(traits.place), tree.moved)
     for node in tree.nodes:
-        rows = [table.row[name] for name in tree.members[node.id] if name in table.row]
-        own = np.where(moved, 1, np.max([sure[node.id] * 0, *map(table.likelihood, node.rules)], axis=0))
+        rows = traits.places(tree.members[node.id])
+        own = np.where(moved, 1, np.max([sure[node.id] * 0, *map(traits.likelihood, node.rules)], axis=0))
         for id in tree.paths[node.id]:
             sure[id][rows] = np.maximum(sure[id][rows], own[rows])
     return sure
 
 
-def _group(
-    node: Node, members: Sequence[str], parents: tuple[Group, ...], sure: Floats, table: Table, share: float
-) -> Group:
-    objects, attributes = table.context.objects, table.context.attributes
-    rows = np.array([table.row[name] for name in members if name in table.row], int)
-    cells, (has, lacks) = table.context.incidence[rows], (mask[: len(attributes)] for mask in table.masks(node.label))
+def _group(node: Node, members: list[int], parents: tuple[Group, ...], sure: Floats, traits: Traits) -> Group:
+    objects, attributes = traits.context.objects, traits.context.attributes
+    rows = np.array(traits.places(members), int)
+    added = (traits.rows.by_id[row].label for row in members if row not in traits.place)
+    cells, (has, lacks) = traits.context.incidence[rows], (mask[: len(attributes)] for mask in traits.masks(node.label))
     shares = cells.sum(axis=0) / max(len(rows), 1)
-    typical = has | ((shares >= share) & ~lacks)
+    typical = has | ((shares >= Grouping.typical) & ~lacks)
     wrong = (typical & ~cells) | (lacks & cells)  # [member, attribute]
     order = np.lexsort((abs(cells - shares).sum(axis=1), wrong.sum(axis=1), -sure[rows].round(2)))
     exceptions = {objects[rows[i]]: chosen(attributes, wrong[i]) for i in order[::-1] if wrong[i].any()}
     return Group(
         node.name,
-        (*(objects[i] for i in rows[order]), *(name for name in members if name not in table.row)),
+        (*(objects[i] for i in rows[order]), *added),
         chosen(attributes, typical),
         MappingProxyType(exceptions),
         parents,
@@ -93,7 +92,7 @@ def _group(
         chosen(attributes, lacks),
         node.named_by,
         node.id,
-        str(node.label) if is_kind(node, table) else "",
+        str(node.label) if is_kind(node, traits) else "",
     )
 
 # %% ../../nbs/groups/06_taxonomy.ipynb #04e49414
@@ -126,7 +125,6 @@ def _line(depth: int, group: Group) -> str:
     parts.append(few(group.objects, 3))
     if group.exceptions and not (group.kind and group.marks):
         parts.append(f"except {few(exceptions_of(group), 2)}")
-    parts += [f"also under {parent.name}" for parent in group.parents[1:]]
     return "    " * depth + "- " + " | ".join(filter(None, parts))
 
 # %% ../../nbs/groups/06_taxonomy.ipynb #5a61e6b5
@@ -139,8 +137,7 @@ class Taxonomy(Sequence[Group]):
     explained: float  # the share of the crosses that follow from being in a group
     unplaced: Names  # the objects that are in no group
     tree: Tree
-    table: Table
-    ids: Mapping[str, str]  # of the objects that came with one
+    traits: Traits
 
     def __len__(self) -> int:
         return len(self.groups)
@@ -156,13 +153,18 @@ class Taxonomy(Sequence[Group]):
     def summary(self) -> str:
         "What the groups explain, and what fits nowhere."
         rest = f"In no group: {few(self.unplaced, 8)}." if self.unplaced else "Every object is in a group."
-        if set(self.context.attributes) <= set(self.table.kinds):
+        if set(self.context.attributes) <= set(self.traits.kinds):
             return f"{counted(len(self), 'group')}. {rest}"
         return f"{counted(len(self), 'group')}, explaining {self.explained:.0%} of the crosses. {rest}"
 
     @cached_property
+    def ids(self) -> dict[str, str]:
+        "The user's own id for each object that came with one."
+        return {row.label: row.key for row in self.traits.rows.each if row.key}
+
+    @cached_property
     def _members(self) -> pd.DataFrame:
-        return members_table(self.tree, self.table, self.ids)
+        return members_table(self.tree, self.traits)
 
     def members(self) -> pd.DataFrame:
         "A row for each object, as in members.csv."
@@ -183,32 +185,30 @@ class Taxonomy(Sequence[Group]):
     def __repr__(self) -> str:
         return "\n".join([self.summary, *(_line(*entry) for entry in outline(self))])
 
-# %% ../../nbs/groups/06_taxonomy.ipynb #08d6d4b0
-def members_table(tree: Tree, table: Table, ids: Mapping[str, str]) -> pd.DataFrame:
+# %% ../../nbs/groups/06_taxonomy.ipynb #da489143
+def members_table(tree: Tree, traits: Traits) -> pd.DataFrame:
     "The work of `Taxonomy.members`."
-    sure, rows = sureness(tree, table), []
-    rank = {node.id: (node.touched or is_kind(node, table), len(tree.paths[node.id])) for node in tree.nodes}
-    for name in tree.homes:
-        homes = most_specific(tree, set(tree.homes[name]))
-        chance = {id: sure[id][table.row[name]] if name in table.row else 1.0 for id in homes}
+    sure, lines = sureness(tree, traits), []
+    rank = {node.id: (node.touched or is_kind(node, traits), len(tree.paths[node.id])) for node in tree.nodes}
+    for row in traits.rows.each:
+        homes = most_specific(tree, set(tree.homes[row.id]))
+        chance = {id: 1.0 if row.added else sure[id][traits.place[row.id]] for id in homes}
         ordered = sorted(homes, key=lambda id: (rank[id], chance[id]), reverse=True)
         path = [tree.node[id].name for id in tree.paths[ordered[0]]] if homes else [""]
         others = listed(tree.node[id].name for id in ordered[1:])
         confidence = round(float(chance[ordered[0]]), 3) if homes else np.nan
-        rows.append((ids.get(name, ""), name, path[-1], listed(path, " > "), others, confidence))
-    return pd.DataFrame(rows, columns=["id", "object", "group", "path", "also in", "confidence"])
+        lines.append((row.key, row.label, path[-1], listed(path, " > "), others, confidence))
+    return pd.DataFrame(lines, columns=["id", "object", "group", "path", "also in", "confidence"])
 
 
-def shown(tree: Tree, table: Table, ids: Mapping[str, str] | None = None, share: float = Grouping.typical) -> Taxonomy:
-    "`tree` in the light of `table`. An attribute is typical of a group if this `share` of its members have it."
-    context, sure, members = table.context, sureness(tree, table), tree.members
+def shown(tree: Tree, traits: Traits) -> Taxonomy:
+    "`tree` in the light of `traits`."
+    context, sure, members = traits.context, sureness(tree, traits), tree.members
     groups, covered = dict[str, Group](), np.zeros(context.shape, dtype=bool)
     for node in sorted(tree.nodes, key=lambda node: (-len(members[node.id]), len(tree.paths[node.id]))):
-        further = [id for id in node.also if id in groups and set(members[node.id]) < set(members[id])]
-        above = [node.parent, *(id for id in further if id not in tree.paths[node.id])] if node.parent else []
-        groups[node.id] = _group(node, members[node.id], tuple(groups[id] for id in above), sure[node.id], table, share)
-        rows = [table.row[name] for name in members[node.id] if name in table.row]
-        covered[rows] |= np.isin(context.attributes, groups[node.id].attributes)
+        parents = (groups[node.parent],) if node.parent else ()
+        groups[node.id] = _group(node, members[node.id], parents, sure[node.id], traits)
+        covered[traits.places(members[node.id])] |= np.isin(context.attributes, groups[node.id].attributes)
     explained = (covered & context.incidence).sum() / context.crosses if context.crosses else 1.0
-    unplaced = tuple(name for name, homes in tree.homes.items() if not homes)
-    return Taxonomy(tuple(groups.values()), context, float(explained), unplaced, tree, table, ids or {})
+    unplaced = tuple(row.label for row in traits.rows.each if not tree.homes[row.id])
+    return Taxonomy(tuple(groups.values()), context, float(explained), unplaced, tree, traits)

@@ -40,7 +40,6 @@ class Node:
     label: Rule = Rule()  # what sets it apart
     rules: tuple[Rule, ...] = ()  # an object that fits any of these belongs
     touched: bool = False  # by the user, so that a new draft keeps it
-    also: Names = ()  # the further parents that a group could have before format 3
 
 
 class Edit(NamedTuple):
@@ -59,8 +58,8 @@ class Tree:
     "Groups, where each object is, and what the user has done to them."
 
     nodes: tuple[Node, ...] = ()
-    homes: dict[str, Names] = field(default_factory=dict)  # for every object, even one that is in no group
-    moved: Names = ()  # the objects that the user has placed, and that nothing else moves
+    homes: dict[int, Names] = field(default_factory=dict)  # for every row, even one that is in no group
+    moved: tuple[int, ...] = ()  # the rows that the user has placed, and that nothing else moves
     edits: tuple[Edit, ...] = ()  # all that were applied, in order
     retired: tuple[Rule, ...] = ()  # the labels of deleted and merged groups, which a new draft does not bring back
     size: int = SIZE  # the number of groups that was asked for
@@ -76,16 +75,16 @@ class Tree:
         "For each group, the ids from the top down to it."
         return {id: _path(self.node, id) for id in self.node}
 
-    def groups_of(self, name: str) -> set[str]:
-        "The ids of all the groups that an object is in."
-        return {id for home in self.homes[name] for id in self.paths[home]}
+    def groups_of(self, row: int) -> set[str]:
+        "The ids of all the groups that a row is in."
+        return {id for home in self.homes[row] for id in self.paths[home]}
 
     @cached_property
-    def members(self) -> dict[str, list[str]]:
-        found: dict[str, list[str]] = {id: [] for id in self.node}
-        for name in self.homes:
-            for id in self.groups_of(name):
-                found[id].append(name)
+    def members(self) -> dict[str, list[int]]:
+        found: dict[str, list[int]] = {id: [] for id in self.node}
+        for row in self.homes:
+            for id in self.groups_of(row):
+                found[id].append(row)
         return found
 
 

@@ -5,7 +5,7 @@
 # %% ../../nbs/models/17_access.ipynb #61f856c2
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -29,6 +29,7 @@ class Access:
     batch_size: int | None = None
     client: Any = None  # a Dask client
     encoder: Encoder | None = None
+    fetched: dict[Any, Any] = field(default_factory=dict)  # so that two readers of one model load it once
 
     def model(self, card: Card, place: int = 0) -> Any:
         "The model of `card`, which is the reader's at this `place`."
@@ -41,7 +42,10 @@ class Access:
                 f"{card.name} was built or edited in Python, so it cannot be loaded again. Pass it as model=."
             )
         else:
-            model = load_any(card.name, None if Path(card.name).is_dir() else card.revision, precision=card.precision)
+            if (key := (card.name, card.revision, card.precision)) not in self.fetched:
+                revision = None if Path(card.name).is_dir() else card.revision
+                self.fetched[key] = load_any(card.name, revision, precision=card.precision)
+            model = self.fetched[key]
         if getattr(model, "revision", None) != card.revision:
             raise InputError(f"The files of {card.name} are not those that this run was read from. Make a new run.")
         return model

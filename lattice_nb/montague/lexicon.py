@@ -17,7 +17,7 @@ import pandas as pd
 
 from ..files.downloads import SOURCES, fetch
 from ..files.errors import InputError, some, warn
-from ..files.reading import Row, bundled, read_json, read_rows
+from ..files.reading import Record, bundled, read_json, read_rows
 from ..files.writing import PathLike, tidy
 from .denotations import NAMES, TYPES
 
@@ -70,12 +70,12 @@ def type_named(text: str) -> str | None:
 Entry = tuple[int, str, str, str]  # line, word, type, synonym
 
 
-def _entries(rows: list[Row], where: str) -> Iterator[Entry]:
+def _entries(rows: list[Record], where: str) -> Iterator[Entry]:
     titles = next((i for i, row in enumerate(rows) if sum(map(bool, row.cells)) > 1), 0)
     for line, cells in rows[:titles]:
         warn(f"{where}, line {line}: {''.join(cells)!r} was skipped as a title. If it is a word, give it a type.")
     rows = rows[titles:]
-    rows = [Row(line, cells[1:]) for line, cells in rows] if not any(cells[0] for _, cells in rows) else rows
+    rows = [Record(line, cells[1:]) for line, cells in rows] if not any(cells[0] for _, cells in rows) else rows
     head = [cell.lower() for cell in rows[0].cells]
     if sum(bool(type_named(name)) for name in head) > 2:  # a column for each type
         for column, name in enumerate(head):
@@ -99,10 +99,10 @@ def _entries(rows: list[Row], where: str) -> Iterator[Entry]:
             yield line, word, kind, synonym
 
 # %% ../../nbs/montague/02_lexicon.ipynb #2ed40230
-def _rows(path: PathLike | pd.DataFrame, sheet: str | None) -> list[Row]:
+def _rows(path: PathLike | pd.DataFrame, sheet: str | None) -> list[Record]:
     if isinstance(path, pd.DataFrame):
         cells = [path.columns, *path.astype(object).where(path.notna(), "").to_numpy()]
-        return [Row(line, [tidy(str(cell)) for cell in row]) for line, row in enumerate(cells, 1)]
+        return [Record(line, [tidy(str(cell)) for cell in row]) for line, row in enumerate(cells, 1)]
     if Path(path).suffix.lower() != ".json":
         return read_rows(path, sheet)
     value = read_json(path)
@@ -116,7 +116,7 @@ def _rows(path: PathLike | pd.DataFrame, sheet: str | None) -> list[Row]:
         and all(isinstance(r, list) and all(isinstance(c, str) for c in r) for r in value)
     ):
         raise InputError(f'{path} does not hold a lexicon. Write it like {{"red": "S-I", "dog": "noun"}}.')
-    return [Row(line, [tidy(cell) for cell in [*row, "", "", ""][:3]]) for line, row in enumerate(value, 1)]
+    return [Record(line, [tidy(cell) for cell in [*row, "", "", ""][:3]]) for line, row in enumerate(value, 1)]
 
 # %% ../../nbs/montague/02_lexicon.ipynb #2f4e8d25
 def load_lexicon(source: PathLike | pd.DataFrame | None = None, sheet: str | None = None) -> Lexicon:

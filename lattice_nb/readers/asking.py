@@ -14,9 +14,9 @@ from typing import Protocol, runtime_checkable
 import numpy as np
 
 from ..fca.bits import Floats
-from ..files.catalogues import Entry
 from ..files.errors import Progress, progress_bar, quietly
 from ..files.reading import bundled, read_rows
+from ..files.rows import Row
 from ..files.writing import tidy
 from .statements import question
 
@@ -42,7 +42,7 @@ def solved_texts() -> str:
     "The examples that have a text, as the model sees them."
     claims: dict[str, str] = {}
     for name, text, attribute, truth in (row.cells for row in read_rows(bundled("texts.csv"))[1:]):
-        evidence, said = question(Entry(name, name, text), attribute).split("\n")
+        evidence, said = question(Row(name, text), attribute).split("\n")
         claims[evidence] = f"{claims.get(evidence, '')}{said} {truth == 'true'}\n"
     return "".join(f"\n{evidence}\n{said}" for evidence, said in claims.items()) + "\n"
 
@@ -70,15 +70,12 @@ class Judge(Protocol):
 class Asking:
     "The constants of the true-or-false reader."
 
-    fewest_clues: int = 4  # objects or attributes from which a domain is guessed
-    most_clues: int = 10  # of each, that are shown
+    most_clues: int = 10  # objects, and attributes, from which a domain is guessed
     offset: float = -1.4  # a: most cells of most tables are false, so a hesitant True is more often wrong than right
     slope: float = 3.66  # b
     text_offset: float = -0.43  # a and b for objects with a text, about which the model is right more quietly
     text_slope: float = 4.65
     bare_answer: float = 1.4  # the log-odds of a plain True from a skilled model: right four times in five
-    margin: float = 0.15  # above the centre, in spreads, from which a bare name is of a kind
-    rivalry: float = 0.6  # the share of an object's strongest kind's strength that another kind must reach
     least_skill: float = 0.5  # below this, a model fails statements that any adult would pass
     least_spread: float = 0.28  # of a table's answers, against the test's: between nonsense and the faintest real table
     hesitant: float = 0.35  # an answer this near the centre, in the same unit; most must be firmer
@@ -97,13 +94,17 @@ class Exam:
     def passed(self) -> bool:
         return self.skill >= Asking.least_skill
 
+    @property
+    def weight(self) -> float:
+        "How far its answers are believed. It is never 0, so that the cells keep their order."
+        return max(self.skill, 0.1) ** 2
+
     def curve(self, described: float = 0.0, settings: Asking = Asking()) -> tuple[float, float]:
         "The offset and slope that calibrate the judge's log-odds, if this share of the objects has a text."
         a = settings.offset + described * (settings.text_offset - settings.offset)
         b = settings.slope + described * (settings.text_slope - settings.slope)
-        weight = max(self.skill, 0.1) ** 2  # never 0, so that the cells keep their order
-        slope = weight * b / self.spread
-        return weight * a - slope * self.centre, slope
+        slope = self.weight * b / self.spread
+        return self.weight * a - slope * self.centre, slope
 
 
 def examine(judge: Judge) -> Exam:

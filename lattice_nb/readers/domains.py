@@ -9,7 +9,7 @@ __all__ = ['objects_in', 'noun_phrase', 'guess_domain']
 import re
 from collections.abc import Sequence
 
-from ..files.catalogues import Entry
+from ..files.rows import Row, named_rows
 from .asking import Asking, Judge
 from .statements import defused, glimpse
 
@@ -43,12 +43,10 @@ def _spaced(clues: Sequence[str], most: int) -> list[str]:
     return [defused(clue[:120]) for clue in sorted(clues)[:: max(1, -(-len(clues) // most))]]
 
 
-def guess_domain(judge: Judge, entries: Sequence[Entry], attributes: Sequence[str], settings: Asking = Asking()) -> str:
-    "What the table is about, or nothing if the table is too small or too mixed to say."
-    if max(len(attributes), len(entries)) < settings.fewest_clues:
-        return ""
-    shown = [*map(glimpse, entries)]
-    items = _spaced(shown, settings.most_clues // 2 if any(e.text for e in entries) else settings.most_clues)
+def guess_domain(judge: Judge, rows: Sequence[Row], attributes: Sequence[str], settings: Asking = Asking()) -> str:
+    "What the table is about, or nothing if the table is too mixed to say."
+    shown = [*map(glimpse, rows)]
+    items = _spaced(shown, settings.most_clues // 2 if any(row.text for row in rows) else settings.most_clues)
     questions = [f"{m.rstrip('?.')}?" for m in _spaced(attributes, settings.most_clues)]
     line = f"{', '.join(items)}; {' '.join(questions) or 'which kind?'} {_ABOUT}"
     guess = noun_phrase(judge.complete(_SORTING, _DOMAINS, [line])[0])

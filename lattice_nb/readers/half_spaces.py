@@ -20,7 +20,7 @@ from ..files.errors import InputError
 from ..models.access import Access
 from ..models.cards import Card
 from ..models.encoders import Encoder
-from .reading import Cells, Reader, Reading, facts_now, odds_reading
+from .reading import Cells, Reader, Reading, odds_reading
 
 # %% ../../nbs/readers/11_half_spaces.ipynb #08891000
 @dataclass(frozen=True)
@@ -76,14 +76,15 @@ def _curve(guesses: Floats, labels: Floats, settings: Fitting) -> tuple[float, f
     return float(fit.intercept_[0]) - slope / 2, slope
 
 
-def _remarks(choice: Choice, layer: int | None, margin: float) -> dict[str, tuple[str, ...]]:
+def _remarks(choice: Choice, layer: int | None, margin: float) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    "The notes and the doubts."
     where = "its output" if layer is None else f"layer {layer}"
     note = (
         f"Read from {where}, the half-spaces remove {max(choice.skill, 0):.0%} of the error on labelled objects "
         f"that are left out; with shuffled labels, at most {max(*choice.control, 0):.0%}."
     )
     doubt = "The half-spaces do hardly better than with shuffled labels. Label more objects, or try another model."
-    return {"notes": (note,), "doubts": (doubt,) if choice.skill <= max(choice.control) + margin else ()}
+    return (note,), (doubt,) if choice.skill <= max(choice.control) + margin else ()
 
 # %% ../../nbs/readers/11_half_spaces.ipynb #c0dd6486
 FEWEST = 3  # labelled objects: leave one out, and two remain to draw a boundary between
@@ -112,14 +113,14 @@ def read_half_spaces(
     guesses[known] = left_out(points[known], y, choice.penalty)
     (offset, slope), layer = _curve(guesses[known], y, settings), layers[choice.place]
     reader = HalfSpaceReader(models=(replace(card, layer=layer),), fit=choice)
-    facts = facts_now(reader, **_remarks(choice, layer, settings.margin))
-    reading = odds_reading(offset + slope * guesses, words[0], words[1], facts)
+    reading = odds_reading(reader, offset + slope * guesses, cells)
+    notes, doubts = _remarks(choice, layer, settings.margin)
     geometry = {
         "embedding": (("object", "feature"), points.astype(np.float32)),
         "normal": (("attribute", "feature"), slope * ridge.coef_.reshape(len(words[1]), -1).astype(np.float32)),
         "offset": ("attribute", offset + slope * np.atleast_1d(ridge.intercept_)),
     }
-    return Reading(reading.tensor.assign(geometry), reading.facts)
+    return replace(reading, tensor=reading.tensor.assign(geometry), notes=notes, doubts=doubts)
 
 # %% ../../nbs/readers/11_half_spaces.ipynb #4c86e8b8
 def states_of(

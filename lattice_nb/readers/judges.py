@@ -113,17 +113,24 @@ def judge_for(
     batch_size: int | None = None,
     client: Any = None,
     exact: bool = False,
+    **loading: Any,  # device, precision, revision or trust_remote_code
 ) -> tuple[Judge, Exam, Card]:
     "The judge that `model` makes, its exam, and its card."
-    if isinstance(model, str) and model.startswith("openai:"):
-        served = served_judge(model, cache, batch_size, client)
-        return served, examine(served), card_of_server(model, served)
+    is_served = isinstance(model, str) and model.startswith("openai:")
+    named = model is None or isinstance(model, str | os.PathLike)
+    if (is_served or not named) and (given := [name for name, value in loading.items() if value]):
+        which = "a served model" if is_served else "a model that is loaded already"
+        raise InputError(f"The option {given[0]} has no effect on {which}. Leave it out.")
+    if exact and getattr(model, "precision", loading.get("precision")) == "int8":
+        raise InputError("Exact answers and 8-bit weights contradict each other. Leave out exact, or use bfloat16.")
+    if is_served:
+        served = served_judge(str(model), cache, batch_size, client)
+        return served, examine(served), card_of_server(str(model), served)
     from lattice_nb.models.engine import Engine  # torch is loaded only now
     from lattice_nb.models.loading import card_of
     from lattice_nb.models.sizing import load_judge
 
-    named = model is None or isinstance(model, str | os.PathLike)
-    loaded: Any = load_judge(None if model is None else str(model), exact=exact) if named else model
+    loaded: Any = load_judge(None if model is None else str(model), exact=exact, **loading) if named else model
     if getattr(loaded, "kind", None) != "causal":
         raise InputError(f"ask needs a causal model that can answer questions, not {loaded!r}. For BERT, use probe.")
     judge, card = LocalJudge(Engine(loaded, cache, batch_size, client)), card_of(loaded)

@@ -20,7 +20,7 @@ from ..models.encoder_names import load_encoder
 from ..models.encoders import Encoder
 from ..models.vectors import unit_rows
 from .patterns import SLOTS, Pattern, parse_patterns
-from .reading import Cells, Reader, Reading, facts_now
+from .reading import Cells, Reader, Reading
 
 if TYPE_CHECKING:
     from lattice_nb.models.engine import Engine
@@ -104,8 +104,8 @@ class SlotReader(Reader):
         vectors = likenesses(engines, self.parsed, cells.objects, cells.attributes, self.embed, encoder)
         for i, arrays in enumerate(vectors):
             cards = (replace(card, layer=e.layers[i] if e.layers else None) for card, e in zip(self.models, engines))
-            facts = facts_now(replace(self, models=tuple(cards)))
-            readings.append(Reading(tensor.isel(layer=i, missing_dims="ignore").assign(arrays), facts))
+            one_layer = tensor.isel(layer=i, missing_dims="ignore").assign(arrays)
+            readings.append(Reading(replace(self, models=tuple(cards)), one_layer))
         return readings
 
 # %% ../../nbs/readers/05_slots.ipynb #4259923d

@@ -9,7 +9,7 @@ __all__ = ['TEXT_CHARACTERS', 'statement', 'defused', 'claim', 'question', 'glim
 import re
 from collections.abc import Sequence
 
-from ..files.catalogues import Entry
+from ..files.rows import Row
 from ..files.writing import composed, tidy
 from .patterns import Pattern
 
@@ -39,25 +39,25 @@ def claim(attribute: str) -> str:
     return f"Claim: {_ended(attribute)}"
 
 
-def question(entry: Entry, attribute: str, pattern: Pattern | None = None) -> str:
+def question(row: Row, attribute: str, pattern: Pattern | None = None) -> str:
     "All that the model is shown of one cell."
-    name, attribute = defused(entry.name), defused(attribute)
-    if not entry.text:
+    name, attribute = defused(row.name), defused(attribute)
+    if not row.text:
         return statement(name, attribute, pattern)
-    evidence = ": ".join(filter(None, [name, defused(entry.text[:TEXT_CHARACTERS])]))
+    evidence = ": ".join(filter(None, [name, defused(row.text[:TEXT_CHARACTERS])]))
     return composed(f"Text: {evidence}\n{pattern.fill(name or 'it', attribute)[0] if pattern else claim(attribute)}")
 
 # %% ../../nbs/readers/08_statements.ipynb #c1df6c94
-def glimpse(entry: Entry) -> str:
+def glimpse(row: Row) -> str:
     "An object in a few words."
-    opening = " ".join(entry.text.split()[:12])[:80]
-    return defused(f'{entry.name} "{opening}…"' if opening else entry.name)
+    opening = " ".join(row.text.split()[:12])[:80]
+    return defused(f'{row.name} "{opening}…"' if opening else row.name)
 
 
 def samples(
-    entries: Sequence[Entry], attributes: Sequence[str], patterns: Sequence[Pattern | None], n: int = 12
+    rows: Sequence[Row], attributes: Sequence[str], patterns: Sequence[Pattern | None], n: int = 12
 ) -> list[str]:
     "About `n` of a table's questions."
-    step, width = max(1, len(entries) // n), len(attributes)
-    cells = [(entries[i * step % len(entries)], attributes[i * max(1, width // n) % width]) for i in range(n)]
+    step, width = max(1, len(rows) // n), len(attributes)
+    cells = [(rows[i * step % len(rows)], attributes[i * max(1, width // n) % width]) for i in range(n)]
     return list(dict.fromkeys(question(*cell, patterns[i % len(patterns)]) for i, cell in enumerate(cells)))

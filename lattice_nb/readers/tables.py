@@ -7,25 +7,22 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ..fca.bits import Floats
-from ..files.catalogues import Entry
 from ..files.errors import Progress, progress_bar
-from ..models.cache import Cache
+from ..files.rows import Row, named_rows
 from ..models.cards import Card
 from .asking import Exam, Judge, preamble
-from .heads import Head, Stopping, best_head, disagreement, shipped
+from .heads import Head, Stopping, disagreement, shipped
 from .judges import LocalJudge
 from .patterns import Pattern
 from .statements import question
 
 # %% auto #0
-__all__ = ['Places', 'Weigh', 'BLOCK', 'Questions', 'sample_of_places', 'stopping_at', 'checked_error', 'states_at', 'own_head',
-           'head_for']
+__all__ = ['Places', 'Weigh', 'BLOCK', 'Questions', 'sample_of_places', 'stopping_at', 'checked_error', 'head_for']
 
 # %% ../../nbs/readers/09b_early.ipynb #748537a6
 Places = NDArray[np.intp]  # [place, (object, attribute, pattern)]
@@ -37,27 +34,25 @@ BLOCK = 20_000  # statements about bare names; a tenth as many come with texts
 class Questions:
     "Everything that could be asked about a table."
 
-    entries: Sequence[Entry]
+    rows: Sequence[Row]
     attributes: Sequence[str]
     patterns: Sequence[Pattern | None] = (None,)  # None is the automatic wording
     domain: str = ""
 
     @property
     def shape(self) -> tuple[int, int, int]:
-        return len(self.entries), len(self.attributes), len(self.patterns)
+        return len(self.rows), len(self.attributes), len(self.patterns)
 
     def put(self, weigh: Weigh, places: Places, task: str = "asking") -> Floats:
         "What `weigh` makes of the question at each of `places`."
-        has_text = np.array([bool(entry.text) for entry in self.entries])[places[:, 0]]
+        has_text = np.array([bool(row.text) for row in self.rows])[places[:, 0]]
         order, answers = [], []
         with progress_bar(task, len(places)) as progress:
             for described, size in (False, BLOCK), (True, BLOCK // 10):
                 chosen = np.flatnonzero(has_text == described)
                 for start in range(0, len(chosen), size):
                     order.append(block := chosen[start : start + size])
-                    lines = [
-                        question(self.entries[g], self.attributes[m], self.patterns[b]) for g, m, b in places[block]
-                    ]
+                    lines = [question(self.rows[g], self.attributes[m], self.patterns[b]) for g, m, b in places[block]]
                     answers.append(weigh(*preamble(described, self.domain), lines, progress))
         return np.concatenate(answers)[np.argsort(np.concatenate(order))]
 
@@ -83,40 +78,9 @@ def checked_error(
     early = questions.put(stopping_at(judge, head).weigh, sample, "the sample, stopping early")
     return disagreement(early, whole, exam)
 
-# %% ../../nbs/readers/09b_early.ipynb #b905ede5
-def states_at(judge: LocalJudge, layers: Sequence[int], questions: Questions, places: Places) -> tuple[Floats, Floats]:
-    "The states at `places` as [place, layer, width], and the whole model's answers, from one pass."
-    inner = replace(judge, engine=judge.engine.at([*layers, -1]))
-    read = questions.put(partial(inner.readouts, states=True), places, "teaching a head")
-    read = read.reshape(len(places), len(layers) + 1, -1)  # [place, layer, answer and then state]
-    return read[:, :-1, 1:], read[:, -1, 0]
-
-
-def own_head(judge: LocalJudge, exam: Exam, questions: Questions, settings: Stopping = Stopping()) -> Head | None:
-    "The head that was once fitted for the model of `judge`, or else one that is fitted now, if that pays."
-    from lattice_nb.models.lens import depth_of  # torch is loaded only now
-
-    engine = judge.engine
-    cache = Cache((engine.runner.identity, judge.chat, settings) if engine.cache and engine.model.revision else None)
-    if (kept := cache.get(["head"]).get("head")) is None and np.prod(questions.shape) >= settings.repaid:
-        places, each = np.argwhere(np.ones(questions.shape)), min(questions.shape[1], 20)
-        sample = sample_of_places(places, -(-settings.taught // each), each)
-        layers = sorted({int(share * depth_of(engine.model.network)) for share in settings.depths})
-        head = best_head(layers, *states_at(judge, layers, questions, sample), sample[:, 0].tolist(), exam, settings)
-        kept = np.array([head.layer, *head.weights] if head else [0], np.float32)  # a failure is worth keeping too
-        cache.put({"head": kept})
-    return (
-        Head(int(kept[0]), tuple(kept[1:].astype(float).round(4).tolist()))
-        if kept is not None and len(kept) > 1
-        else None
-    )
-
-
-def head_for(judge: Judge, card: Card, exam: Exam, questions: Questions) -> Head | None:
-    "The head with which to stop early, if there is one and the table is large enough to gain by it."
-    if not isinstance(judge, LocalJudge) or np.prod(questions.shape) < Stopping.fewest_cells:
-        return None
-    if not (exam.passed and judge.engine.runner.can_stop_early):
-        return None
-    known = shipped(card)
-    return known.head if known else own_head(judge, exam, questions)
+# %% ../../nbs/readers/09b_early.ipynb #938d39fc
+def head_for(judge: Judge, card: Card, questions: Questions) -> Head | None:
+    "The head that ships for the model of `card`, if there is one and the table is large enough to gain by it."
+    able = isinstance(judge, LocalJudge) and judge.engine.runner.can_stop_early
+    known = shipped(card) if able and np.prod(questions.shape) >= Stopping.fewest_cells else None
+    return known.head if known else None

@@ -18,7 +18,7 @@ from ..models.access import Access
 from ..models.cards import Card
 from ..models.encoders import Encoder
 from ..readers.half_spaces import HalfSpaceReader
-from .cells import cells_of, read_run
+from .cells import cells_of, read_table, run_of
 from .run import Run
 
 if TYPE_CHECKING:
@@ -52,4 +52,4 @@ def half_spaces(
     cells = cells_of(objects, table.attributes, labels=labels if isinstance(labels, pd.DataFrame) else table)
     loaded = load_any(str(model)) if isinstance(model, str | os.PathLike) else model
     reader = HalfSpaceReader(models=(replace(card_for(loaded), layer=layer),))
-    return read_run(reader, cells, Access((loaded,), cache))
+    return run_of(cells, read_table(reader, cells, Access((loaded,), cache)))

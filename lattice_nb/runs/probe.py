@@ -11,13 +11,15 @@ from typing import TYPE_CHECKING, Any
 
 from ..fca.formats import AnyTable
 from ..files.errors import InputError, check_choice
+from ..groups.drafting import with_settings
+from ..groups.tree import Tree
 from ..models.access import Access
 from ..readers.patterns import SLOTS, Pattern, parse_patterns
 from ..readers.reading import Cells
 from ..readers.slots import SlotReader, slot_warnings
-from .cells import cells_of, noted, one_layer, read_run
-from .run import Run, with_facts
-from .stages import PRESETS, Options
+from .cells import cells_of, noted, one_layer, read_table, run_of
+from .run import Run
+from .tables import PRESETS, Options
 
 if TYPE_CHECKING:
     from lattice_nb.models.encoders import Encoder
@@ -65,6 +67,7 @@ def probe(
     attributes: Iterable[str],
     *,
     preset: str | None = None,
+    groups: int | None = None,  # the size of the taxonomy; usually 20
     labels: AnyTable | None = None,
     encoder: Encoder | None = None,
     layer: int | None = None,  # read this layer through the model's head, in place of the last
@@ -75,7 +78,7 @@ def probe(
 ) -> Run:
     "Read from `model` how well each attribute suits each object."
     parsed, chosen = plan(patterns, preset, **options)
-    cells = cells_of(objects, attributes, parsed, labels)
+    cells, blank = cells_of(objects, attributes, parsed, labels), with_settings(Tree(), groups)
     models = tuple(model) if isinstance(model, Sequence) else (model,)
     if not models or not all(hasattr(one, "network") for one in models):
         raise InputError("probe needs a loaded model, such as load_model('google-bert/bert-base-uncased').")
@@ -85,5 +88,5 @@ def probe(
         cells = noted(
             cells, ["Raw probabilities are not combined with the encoder. It counts only once they are calibrated."]
         )
-    run = read_run(reader, cells, Access(models, cache, batch_size, client, encoder), chosen)
-    return with_facts(run, preset=preset)
+    table = read_table(reader, cells, Access(models, cache, batch_size, client, encoder), chosen)
+    return run_of(cells, table, blank, preset)

@@ -70,10 +70,9 @@ def ignorance(evidence: Evidence, settings: Trust = Trust()) -> str | None:
     return f"The model seems to know little or nothing about these words: {sign}."
 
 # %% ../../nbs/scoring/03_confidence.ipynb #32e38ac9
-def tempered(chance: Floats, evidence: Evidence, doubted: bool, labels: int, settings: Trust = Trust()) -> Floats:
-    "`chance`, pulled towards a half as far as the run is in doubt."
-    alone = evidence.regime != "odds" and np.isnan(evidence.agreement)
-    kept = settings.ignorant if doubted else settings.unchecked if alone else 1.0
+def tempered(chance: Floats, doubted: bool, unchecked: bool, labels: int, settings: Trust = Trust()) -> Floats:
+    "`chance`, pulled towards a half as far as the run is `doubted`, or was read in one direction and is `unchecked`."
+    kept = settings.ignorant if doubted else settings.unchecked if unchecked else 1.0
     kept += (1 - kept) * labels / (labels + settings.labels_to_halve)
     return np.asarray(expit(kept * logit(chance.clip(settings.slips, 1 - settings.slips))))
 

@@ -4,7 +4,7 @@
 
 # %% auto #0
 __all__ = ['AUDIT_CELLS', 'ROUGH', 'audit_cells', 'audit_interval', 'Verdict', 'likely_range', 'Audit', 'Tally', 'tallied',
-           'judge']
+           'judge', 'Results', 'padded']
 
 # %% ../../nbs/scoring/05_verdict.ipynb #7693b180
 import zlib
@@ -16,7 +16,10 @@ import numpy as np
 from scipy.stats import binomtest
 
 from ..fca.bits import Floats, Mask
+from ..fca.concepts import Names
+from ..fca.context import Context
 from ..files.errors import counted, some
+from .binarising import Cut
 
 # %% ../../nbs/scoring/05_verdict.ipynb #d2beb42e
 AUDIT_CELLS = 30  # two minutes' work, for an interval of about ±12 points
@@ -154,3 +157,47 @@ def judge(
     todo = "Next, check the most doubtful cells to mend it, and the audit's random cells to measure it."
     said += [*notes, f"{measured} Next, check the most doubtful cells." if audit else todo]
     return Verdict(level, tuple(filter(None, said)), float(wrong.sum()), accuracy, tuple(doubts))
+
+# %% ../../nbs/scoring/05_verdict.ipynb #9f7ee4bb
+@dataclass(frozen=True, eq=False)
+class Results:
+    "A table of objects × attributes, and how far to trust it."
+
+    objects: Names
+    attributes: Names
+    labels: Floats  # the user's answers: 1, 0, or NaN for none
+    scores: Floats
+    cut: Cut
+    confidence: Floats  # the chance that each cell is as shown
+    verdict: Verdict
+    tally: Tally
+
+    @property
+    def labelled(self) -> Mask:
+        return ~np.isnan(self.labels)
+
+    @property
+    def chance(self) -> Floats:
+        "That each cell is true."
+        return np.where(self.cut.crosses, self.confidence, 1 - self.confidence)
+
+    @property
+    def context(self) -> Context:
+        return Context(self.objects, self.attributes, self.cut.crosses)
+
+    @property
+    def due(self) -> list[tuple[int, int]]:
+        "The cells that the audit has still to check."
+        return self.tally.due(self.objects, self.attributes, self.labelled)
+
+    def given(self, answers: Floats) -> tuple[Floats, Tally]:
+        "The labels and the tally, once there are these further `answers`."
+        labels = np.where(np.isnan(answers), self.labels, answers)
+        return labels, tallied(self.tally, self.due, self.cut.crosses, self.confidence, self.labelled, labels)
+
+
+def padded(values: Floats, shape: tuple[int, int]) -> Floats:
+    "`values` in the corner of a table of `shape`, with NaN in the new rows and columns."
+    table = np.full(shape, np.nan)
+    table[: len(values), : values.shape[1]] = values
+    return table

@@ -26,8 +26,7 @@ from ..groups.taxonomy import Taxonomy, few
 from ..groups.tree import Rule
 from ..readers.patterns import article, parse_pattern
 from ..readers.statements import statement
-from ..runs.run import Run
-from ..runs.taxonomies import taxonomy
+from ..runs.run import Run, taxonomy
 from .boxes import Box
 from .diagram import Diagram, draw
 from .heatmap import clustered
@@ -92,26 +91,26 @@ def _step(
 
 # %% ../../nbs/views/05_explorer.ipynb #98170423
 def _tree(found: Taxonomy) -> Data:
-    tree, table, width = found.tree, found.table, len(found.context.attributes)
+    tree, traits, width = found.tree, found.traits, len(found.context.attributes)
 
     def positions(rule: Rule) -> Data:
-        return {side: np.flatnonzero(mask).tolist() for side, mask in zip(("has", "lacks"), table.masks(rule))}
+        return {side: np.flatnonzero(mask).tolist() for side, mask in zip(("has", "lacks"), traits.masks(rule))}
 
     groups = [
-        {"id": node.id, "key": node.name, "name": node.name, "parent": node.parent, "by": node.named_by}
+        {"id": node.id, "name": node.name, "parent": node.parent, "by": node.named_by}
         | {"label": positions(node.label), "rules": [*map(positions, node.rules)]}
         for node in tree.nodes
     ]
     return {
         "groups": groups,
-        "homes": [[name, list(homes)] for name, homes in tree.homes.items()],
-        "moved": list(tree.moved),
+        "homes": [[row.label, list(tree.homes[row.id])] for row in traits.rows.each],
+        "moved": [traits.rows.by_id[row].label for row in tree.moved],
         "issued": tree.issued,
         "size": tree.size,
         "earlier": [list(edit) for edit in tree.edits],
-        "kinds": list(table.columns[width:]),
-        "kindCrosses": _encoded(table.crosses[:, width:], "u1"),
-        "kindChance": _encoded(np.minimum(255, 256 * table.chance[:, width:]).round(), "u1"),
+        "kinds": list(traits.columns[width:]),
+        "kindCrosses": _encoded(traits.crosses[:, width:], "u1"),
+        "kindChance": _encoded(np.minimum(255, 256 * traits.chance[:, width:]).round(), "u1"),
     }
 
 
@@ -140,7 +139,7 @@ def thresholds(run: Run) -> list[float]:
 
 def _sentences(run: Run) -> Data | None:
     "Each pattern with holes, for every choice of a or an, and the log-probabilities in hundredths."
-    if "log_prob" not in run.tensor:
+    if not run.table or "log_prob" not in run.tensor:
         return None
     patterns = [parse_pattern(text, run.options.articles) for text in run.patterns]
     templates = [[p.fill(f"{g}\ue000", f"{m}\ue001")[0] for g in "bo" for m in "bo"] for p in patterns]
@@ -158,7 +157,7 @@ QUEUE = 100  # doubtful cells; after so many answers, the run should learn befor
 
 
 def _queue(run: Run, cells: Sequence[tuple[str, str]]) -> list[Any]:
-    pattern = None if "{object}" not in run.patterns[0] else parse_pattern(run.patterns[0], run.options.articles)
+    pattern = next((parse_pattern(text, run.options.articles) for text in run.patterns if "{object}" in text), None)
     row, column = ({name: i for i, name in enumerate(names)} for names in (run.objects, run.attributes))
     return [[row[g], column[m], statement(g, m, pattern)] for g, m in cells]
 
@@ -179,7 +178,7 @@ def run_data(run: Run, namer: Namer | None = None, found: Taxonomy | None = None
         "answered": _encoded(run.labelled, "u1"),
         "sentences": _sentences(run),
         "queues": {"doubtful": _queue(run, run.suggest_cells(QUEUE)), "audit": _queue(run, run.audit_cells())},
-        "texts": [entry.text for entry in run.facts.catalogue.entries] if run.texts else None,
+        "texts": [row.text for row in run.rows.read.each] if run.texts else None,
         "verdict": str(run.verdict),
         "steps": [_step(*step, names) for step in drawn],
         "start": start,

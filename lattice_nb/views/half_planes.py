@@ -19,7 +19,7 @@ from .figures import BLUE, GREEN, ORANGE, Plot, plain_text, shortened
 # %% ../../nbs/views/10_half_planes.ipynb #acf168a4
 def projected(run: Run, columns: list[int]) -> tuple[Floats, Floats, Floats]:
     "The objects and the two normals in the plane that those span, and the two offsets."
-    if "normal" not in run.tensor or len(set(columns)) != 2:
+    if not run.table or "normal" not in run.tensor or len(set(columns)) != 2:
         raise InputError("Half-planes need a run from half_spaces, and two different attributes.")
     normals = run.tensor.normal.values[columns].astype(float)
     plane = np.linalg.qr(normals.T).Q

@@ -27,9 +27,9 @@ from ..files.writing import PathLike, csv_text
 from ..groups.ontologies import turtle
 from ..groups.sheets import taxonomy_csv
 from ..groups.taxonomy import Taxonomy
-from ..runs.run import Run, file_of
-from ..runs.storage import RUN_FILE, keep_work
-from ..runs.taxonomies import taxonomy
+from ..runs.loading import keep_work
+from ..runs.run import Run, taxonomy
+from ..runs.storage import RUN_FILE, run_bytes
 from .explorer import Namer, drawable
 from .figures import rendered
 from .heatmap import heatmap
@@ -97,7 +97,7 @@ def write_run(
     strength = pd.DataFrame(run.cut.strength.clip(0, 1), list(run.objects), list(run.attributes))
     files = _context_files(context) | _taxonomy_files(found := taxonomy(run), str(run.verdict))
     files |= {
-        RUN_FILE: (saved := file_of(run)),
+        RUN_FILE: run_bytes(run),
         "sources.csv": table_csv(run.sources),
         "scores.csv": table_csv(run.scores),
         "confidence.csv": table_csv(run.confidence.round(3)),
@@ -117,8 +117,8 @@ def write_run(
         files["metrics.json"] = evaluation.to_json()
     with locked(folder):
         check_folder(folder, files)
-        keep_work(Path(folder, RUN_FILE), saved)
-        return write_folder(folder, files, [card.plain() for card in run.facts.reader.models])
+        keep_work(Path(folder, RUN_FILE), run)
+        return write_folder(folder, files, [card.plain() for card in run.reader.models])
 
 # %% ../../nbs/views/08_outputs.ipynb #85b90386
 def write_lattice(

@@ -35,16 +35,17 @@ def _against_gold(evaluation: Evaluation) -> Section:
 # %% ../../nbs/views/07_report.ipynb #49f341a2
 def _how_made(run: Run) -> Section:
     made: dict[str, object] = {"table": _size(run.context()), "cut": run.cut}
-    for i, model in enumerate(run.facts.reader.models, 1):
+    for i, model in enumerate(run.reader.models, 1):
         said = (key if v is True else v if isinstance(v, str) else f"{key} {v}" for key, v in model.plain().items())
         made[f"model {i}"] = ", ".join(said)
-    unused = () if "log_prob" in run.tensor else ("direction", "method", "per_piece")
-    made |= {name: value for name, value in asdict(run.options).items() if value is not None and name not in unused}
-    reader = run.facts.reader
+    unused = () if run.table and "log_prob" in run.tensor else ("direction", "method", "per_piece")
+    options = asdict(run.options) if run.table else {}
+    made |= {name: value for name, value in options.items() if value is not None and name not in unused}
+    reader = run.reader
     recorded = {"reader": reader.name, "domain": domain_of(reader), "encoder": getattr(reader, "encoder", None)}
-    recorded |= {"preset": run.facts.preset, "command": run.facts.command, "date": run.facts.date}
+    recorded |= {"preset": run.origin.preset, "command": run.origin.command, "date": run.origin.date}
     made |= {name: value for name, value in recorded.items() if value}
-    made |= {"labelled cells": run.labelled.sum()} | run.facts.versions
+    made |= {"labelled cells": run.labelled.sum()} | run.origin.versions
     note = "A cell's confidence is the chance that it is as shown. "
     note += "A concept's percentage is the overlap to expect with the objects that truly have its attributes."
     return section("How this run was made", note, facts(made))
@@ -65,12 +66,11 @@ def run_report(
     sections = [
         *extra,
         *([_against_gold(evaluation)] if evaluation else []),
-        section("Patterns", signs, run.pattern_quality),
-        *([] if "implied" in run.tensor else [next_rows]),  # a table of kinds takes no --labels
+        *([section("Patterns", signs, run.pattern_quality), next_rows] if run.table else []),
         _how_made(run),
     ]
     title, data = f"Concepts in {', '.join(run.models)}", run_data(run, namer, found)
-    return page(title, "", sections, data=data, verdict=run.verdict, warnings=run.facts.warnings)
+    return page(title, "", sections, data=data, verdict=run.verdict, warnings=run.origin.warnings)
 
 # %% ../../nbs/views/07_report.ipynb #31956985
 def lattice_report(lattice: Lattice, title: str = "A concept lattice", found: Taxonomy | None = None) -> str:

@@ -6,6 +6,7 @@
 __all__ = ['anywidget', 'traitlets', 'checked_corrections', 'Explorer', 'explore']
 
 # %% ../../nbs/views/06_widget.ipynb #f726bb20
+from dataclasses import replace
 from numbers import Integral
 from typing import Any
 
@@ -15,13 +16,12 @@ import pandas as pd
 from ..fca.context import Context
 from ..fca.formats import AnyTable, as_context
 from ..files.errors import InputError, check_choice, check_type, require
-from ..groups.editing import ACTIONS, edited
-from ..groups.placing import Table, followed
-from ..groups.sheets import named
+from ..files.rows import Rows
+from ..groups.editing import ACTIONS, Line, edited
+from ..groups.placing import Traits, followed
 from ..groups.taxonomy import Taxonomy, shown
 from ..groups.tree import Edit, Tree
-from ..runs.run import Run, answered, with_tree
-from ..runs.taxonomies import taxonomy
+from ..runs.run import Run, taxonomy, with_part
 from .explorer import Namer, context_data, drawable, run_data
 from .pages import SCRIPT, TEMPLATES
 
@@ -54,14 +54,13 @@ class Explorer(anywidget.AnyWidget):  # type: ignore[misc]
     step = traitlets.Int().tag(sync=True)
     corrections = traitlets.List().tag(sync=True)  # [row, column, value], the latest last
     edits = traitlets.List().tag(sync=True)  # [action, subject, target], of the tree
-    names = traitlets.List().tag(sync=True)  # [a group's name, its new one], applied before the edits
 
     def __init__(self, source: Run | Context, namer: Namer | None = None) -> None:
         check_type("The source", source, Run, Context)
         self._source, self._namer = source, namer
         super().__init__()
         self._refresh()
-        self.observe(self._refresh, ["corrections", "names"])
+        self.observe(self._refresh, "corrections")
 
     @traitlets.validate("corrections")  # type: ignore[untyped-decorator]
     def _checked(self, proposal: Any) -> Any:
@@ -76,7 +75,7 @@ class Explorer(anywidget.AnyWidget):  # type: ignore[misc]
 
     def _refresh(self, _change: object = None) -> None:
         revised, offset = self._answered(), self.step - self.data.get("start", 0)
-        self._revised, self._found = revised, self._named(revised)
+        self._revised, self._found = revised, self._taxonomy(revised)
         if isinstance(revised, Run):
             data = run_data(revised, self._namer, self._found)
         else:
@@ -88,18 +87,16 @@ class Explorer(anywidget.AnyWidget):  # type: ignore[misc]
         source, labels = self._source, self.labels
         if isinstance(source, Context):
             return Context.from_pandas(labels.fillna(source.to_pandas().astype(float)))
-        return answered(source, labels.to_numpy()) if self.corrections else source
+        return with_part(source, source.part.answered(labels.to_numpy())) if self.corrections else source
 
-    def _named(self, revised: Run | Context) -> Taxonomy:
+    def _taxonomy(self, revised: Run | Context) -> Taxonomy:
         found = taxonomy(revised if isinstance(revised, Run) else self._source)
         if isinstance(revised, Context):
-            found = shown(followed(found.tree, found.table, table := Table.of(revised)), table)
-        for old, new in self.names:
-            found = shown(named(found, {old: new}), found.table)
+            found = shown(followed(found.tree, found.traits, traits := Traits.of(revised)), traits)
         return found
 
-    def _edited(self, edits: list[Any]) -> Tree:
-        return edited(self._found.tree, self._found.table, [("edits", Edit(*edit)) for edit in edits])
+    def _edited(self, edits: list[Any]) -> tuple[Tree, Rows]:
+        return edited(self._found.tree, self._found.traits, [Line("edits", Edit(*edit)) for edit in edits])
 
     @property
     def labels(self) -> pd.DataFrame:
@@ -124,7 +121,8 @@ class Explorer(anywidget.AnyWidget):  # type: ignore[misc]
         "The run with the corrections, the edits and the slider's threshold."
         if not isinstance(self._revised, Run):
             raise InputError("This explorer shows a Context, which has no run. Use its `context`.")
-        revised, moved = with_tree(self._revised, self._edited(self.edits)), self.step != self.data["start"]
+        (tree, rows) = self._edited(self.edits)
+        revised, moved = replace(self._revised, tree=tree, rows=rows), self.step != self.data["start"]
         return revised.with_options(threshold=self.data["steps"][self.step]["threshold"]) if moved else revised
 
 # %% ../../nbs/views/06_widget.ipynb #0285da71
