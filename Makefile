@@ -79,7 +79,7 @@ export: $(SETUP)
 	$(BIN)/ruff format --quiet .
 	$(BIN)/nbdev_export
 
-# Runs notebooks in full and saves their outputs: make outputs NB="nbs/fca/01_context.ipynb"
+# Runs notebooks in full and saves their outputs: make outputs NB="nbs/fca/02_context.ipynb"
 # With no NB, it saves those of every notebook, and runs only what `make test-slow` has not.
 outputs: export
 	$(BIN)/python tests/run_in_full.py --save $(NB)

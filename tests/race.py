@@ -31,10 +31,8 @@ def read(count, *flags):
 
     import lattice_nb as ln
     from lattice_nb.files.rows import named_rows
-    from lattice_nb.models.sizing import load_judge
-    from lattice_nb.readers.heads import shipped
-    from lattice_nb.readers.judges import judge_for
-    from lattice_nb.readers.tables import Questions, stopping_at
+    from lattice_nb.models.loading import load_judge
+    from lattice_nb.readers.judges import Questions, judge_for, shipped, stopping_at
 
     zoo = ln.load_dataset("zoo").gold
     objects = zoo.objects[:: 101 // int(count)][: int(count)]

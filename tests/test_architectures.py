@@ -194,7 +194,7 @@ def test_accelerates_hooks_are_not_taken_for_edits(offloaded, tmp_path):
 
 
 def test_a_gpu_that_cannot_compute_or_has_no_room_is_passed_over(monkeypatch):
-    from lattice_nb.models import sizing
+    from lattice_nb.models import loading
 
     if torch.cuda.is_available():
         pytest.skip("this needs a torch that cannot really use CUDA")
@@ -204,10 +204,10 @@ def test_a_gpu_that_cannot_compute_or_has_no_room_is_passed_over(monkeypatch):
             assert best_device() == "cpu"
     with pytest.raises(ln.InputError, match="Try --device cpu"):
         ln.load_model(DISTILGPT2, "cuda")
-    monkeypatch.setattr(sizing, "best_device", lambda: "cuda")
+    monkeypatch.setattr(loading, "best_device", lambda: "cuda")
     monkeypatch.setattr(torch.cuda, "mem_get_info", lambda: (10**9, 8 * 10**9))
     with pytest.warns(ln.LatticeWarning, match="GPU has 1.0 GB free"):
-        assert sizing.load_judge(DISTILGPT2).device == "cpu"
+        assert loading.load_judge(DISTILGPT2).device == "cpu"
 
 
 def test_decomposed_accents_score_as_composed():

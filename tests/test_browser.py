@@ -19,7 +19,7 @@ from matplotlib.image import imread
 from playwright.sync_api import expect
 
 import lattice_nb as ln
-from lattice_nb.views.figures import rendered
+from lattice_nb.views.boxes import rendered
 from lattice_nb.views.report import lattice_report
 
 SAMPLE = Path(__file__).parent / "fixtures/run-v1-sample.npz"

@@ -45,7 +45,7 @@ def test_the_paper_preset_reproduces_region_language(cli, model, pool, expected)
 
 
 def test_bert_emb_reproduces(distilbert):
-    from lattice_nb.evaluation.evaluate import bert_emb
+    from lattice_nb.evaluation.metrics import bert_emb
 
     need_dataset("paper/region-language")
     result = bert_emb(distilbert, ln.load_dataset("paper/region-language").gold)

@@ -16,12 +16,11 @@ from sklearn.linear_model import Ridge
 
 import lattice_nb as ln
 from lattice_nb.files import errors
-from lattice_nb.models import eight_bit, sizing
+from lattice_nb.models import eight_bit, loading
 from lattice_nb.models.running import runner_for
-from lattice_nb.readers import tables
+from lattice_nb.readers import judges
 from lattice_nb.readers.asking import preamble
-from lattice_nb.readers.heads import Head, Shipped, Stopping
-from lattice_nb.readers.judges import judge_for
+from lattice_nb.readers.judges import Head, Shipped, Stopping, judge_for
 
 pytestmark = pytest.mark.filterwarnings("ignore:The model")
 needs_eight_bits = pytest.mark.skipif(not eight_bit.activation_bits(), reason="this processor has no 8-bit product")
@@ -51,15 +50,15 @@ def test_the_product_is_right_without_vnni():
 def test_arm_stays_in_sixteen_bits(monkeypatch):
     monkeypatch.setattr("platform.machine", lambda: "arm64")
     monkeypatch.setattr("lattice_nb.models.loading.activation_bits", eight_bit.activation_bits.__wrapped__)
-    monkeypatch.setattr(sizing, "LARGE_GB", 0.1)
-    assert sizing.load_judge(SMOL, "cpu", exact=False).precision == "bfloat16"
+    monkeypatch.setattr(loading, "LARGE_GB", 0.1)
+    assert loading.load_judge(SMOL, "cpu", exact=False).precision == "bfloat16"
     with pytest.warns(ln.LatticeWarning, match="held in bfloat16"):
         assert ln.load_model(SMOL, "cpu", "int8").precision == "bfloat16"
 
 
 @needs_eight_bits
 def test_a_large_model_is_asked_in_eight_bits_unless_exact(cli, monkeypatch, fresh_cache):
-    monkeypatch.setattr(sizing, "LARGE_GB", 0.1)
+    monkeypatch.setattr(loading, "LARGE_GB", 0.1)
     runs, command = {}, ["ask", "--gold", "zoo.csv", "--model", SMOL, "--device", "cpu"]
     for precision, options in {"int8": [], "bfloat16": ["--exact"]}.items():
         cli(*command, *options, "--out", precision)
@@ -92,7 +91,7 @@ def fitted(smol):
 @pytest.fixture
 def head(fitted, monkeypatch):
     """That head, as if it shipped."""
-    monkeypatch.setattr(tables, "shipped", lambda _: Shipped(SMOL, None, fitted))
+    monkeypatch.setattr(judges, "shipped", lambda _: Shipped(SMOL, None, fitted))
     monkeypatch.setattr(Stopping, "most_error", 2)
     return fitted
 
@@ -115,7 +114,7 @@ def test_a_shipped_head_is_used_saved_and_used_again(smol, head, tmp_path):
 
 def test_a_head_that_disagrees_is_dropped_and_the_verdict_says_so(smol, head, monkeypatch):
     wrong = replace(head, weights=(*head.weights[:-1], 20.0))
-    monkeypatch.setattr(tables, "shipped", lambda _: Shipped(SMOL, None, wrong))
+    monkeypatch.setattr(judges, "shipped", lambda _: Shipped(SMOL, None, wrong))
     run = ask(smol, OBJECTS, ATTRIBUTES)
     assert "read with every layer" in str(run.verdict) and run.reader.models[0].stopped_at is None
     assert run.tensor.equals(ask(smol, OBJECTS, ATTRIBUTES, exact=True).tensor)

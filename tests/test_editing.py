@@ -253,12 +253,12 @@ def test_two_revises_at_once_keep_both_sets(tmp_path):
 def test_a_write_that_is_killed_leaves_a_whole_folder(tmp_path, renames):
     script = """import os, sys
 from pathlib import Path
-from lattice_nb.files.folders import write_folder
+from lattice_nb.files.writing import write_folder
 write_folder(sys.argv[1], {"a": "old", "b": "old", "c": "old"})
 left, replace = iter(range(int(sys.argv[2]))), Path.replace
 Path.replace = lambda *paths: os._exit(0) if next(left, None) is None else replace(*paths)
 write_folder(sys.argv[1], {"a": "new", "b": "new", "d": "new"})"""
-    from lattice_nb.files.folders import check_folder
+    from lattice_nb.files.writing import check_folder
 
     run_python(script, tmp_path, renames)
     check_folder(tmp_path, "abcd")

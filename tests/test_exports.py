@@ -9,7 +9,7 @@ import pytest
 from conftest import run_of
 
 import lattice_nb as ln
-from lattice_nb.files.lists import read_list
+from lattice_nb.files.names import read_list
 from lattice_nb.files.rows import Columns, read_objects
 
 READERS = [

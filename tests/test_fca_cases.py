@@ -12,7 +12,7 @@ import pytest
 from conftest import context_of, run_python
 
 import lattice_nb as ln
-from lattice_nb.fca.relational import Relation, relational_contexts
+from lattice_nb.fca.beyond import Relation, relational_contexts
 
 
 def test_published_counts(test_data):

@@ -15,7 +15,7 @@ from test_tables import CEX, OAL, SLF, TOOL_JSON
 
 import lattice_nb as ln
 from lattice_nb.fca.context import little_zoo
-from lattice_nb.files.lists import read_list
+from lattice_nb.files.names import read_list
 
 SCRAPS = [
     b",",

@@ -135,12 +135,12 @@ def test_a_scheduler_needs_no_package_and_a_worker_gets_its_cores_and_device(mon
     from dask.system import CPU_COUNT
     from distributed import Client, Worker
 
-    from lattice_nb.models import cluster
+    from lattice_nb.models import engine
 
     model, devices = ln.load_model(DISTILBERT, "cpu"), []
-    monkeypatch.setattr(cluster, "load_model", lambda name, device, *_: devices.append(device) or model)
+    monkeypatch.setattr(engine, "load_model", lambda name, device, *_: devices.append(device) or model)
     monkeypatch.setattr(torch, "set_num_threads", devices.append)
-    cluster._worker_runner.cache_clear()
+    engine._worker_runner.cache_clear()
     with subprocess.Popen([sys.executable, "-c", BARE_SCHEDULER], stdout=subprocess.PIPE, text=True) as scheduler:
         try:
             with Client(scheduler.stdout.readline().strip()) as client:
@@ -166,7 +166,7 @@ def test_running_out_of_memory_names_the_remedy(distilbert, monkeypatch):
 
 
 def test_two_writers_take_turns(tmp_path):
-    script = "import sys; from lattice_nb.files.folders import write_folder\n"
+    script = "import sys; from lattice_nb.files.writing import write_folder\n"
     script += "for i in range(40): write_folder(sys.argv[1], dict.fromkeys('abc', f'{sys.argv[2]} {i}' * 9999))"
     writers = [subprocess.Popen([sys.executable, "-c", script, tmp_path, name]) for name in "xy"]
     assert [writer.wait() for writer in writers] == [0, 0] and not list(tmp_path.glob(".*partial"))

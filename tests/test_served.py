@@ -219,7 +219,7 @@ def test_a_bare_answer_among_log_odds_is_put_on_their_scale(server):
 
 
 def test_a_rate_limit_that_names_no_wait_is_waited_out(server, monkeypatch):
-    monkeypatch.setattr("lattice_nb.models.endpoint.PAUSES", (0, 0))
+    monkeypatch.setattr("lattice_nb.models.encoders.PAUSES", (0, 0))
     monkeypatch.setattr("openai._base_client.INITIAL_RETRY_DELAY", 0)
     server.names_a_wait, server.script["Duck: can fly."] = False, [(429, "{}")] * 8
     assert ln.ask("openai:m", ANIMALS, VERBS).context().crosses == 2

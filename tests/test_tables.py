@@ -13,7 +13,7 @@ import pytest
 from conftest import context_of, run_python
 
 import lattice_nb as ln
-from lattice_nb.files.lists import read_list
+from lattice_nb.files.names import read_list
 
 RIGHT = ln.Context.from_dict({"duck": ["flies", "swims"], "eagle": ["flies"], "shark": ["swims"]})
 OBJECTS, ATTRIBUTES, INTENTS = list(RIGHT.objects), list(RIGHT.attributes), [[0, 1], [0], [1]]

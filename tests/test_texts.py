@@ -12,7 +12,7 @@ import pytest
 from conftest import SMOL, need_dataset
 
 import lattice_nb as ln
-from lattice_nb.evaluation.described import COLLECTIONS
+from lattice_nb.evaluation.datasets import COLLECTIONS
 from lattice_nb.files.downloads import SOURCES, fetch
 from lattice_nb.files.rows import Columns, Row, Rows, distinct, extended, identified, read_objects
 from lattice_nb.models.prefixes import prefix_tree
@@ -185,7 +185,7 @@ def test_a_collection_has_the_texts_and_labels_of_its_gold_table(name, test_data
 
 @pytest.mark.slow
 def test_the_default_model_on_described_tables_that_shaped_nothing(test_data):
-    from lattice_nb.models.sizing import load_judge
+    from lattice_nb.models.loading import load_judge
 
     model, scores, sure = load_judge(None, exact=False), {}, []
     for name in COLLECTIONS:

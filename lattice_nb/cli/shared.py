@@ -145,7 +145,7 @@ class Listed(NamedTuple):
     described: tuple[str | None, Sequence[str]] | None = None  # the columns of ids and texts, if it may have any
 
     def read(self, sheet: str | None = None) -> Sequence[str]:
-        from lattice_nb.files.lists import read_list
+        from lattice_nb.files.names import read_list
         from lattice_nb.files.rows import Columns, read_objects
 
         if not self.file and (self.column or self.sheet or any(self.described or ())):
@@ -185,7 +185,7 @@ def read_labels(file: Path | None, words: Words, table: Mapping[str, Any]) -> pd
     "What `--labels` says, as 1, 0 and NaN."
     import pandas as pd
 
-    from lattice_nb.runs.label_tables import label_table
+    from lattice_nb.runs.tables import label_table
 
     if not file:
         return None
@@ -201,7 +201,7 @@ def read_labels(file: Path | None, words: Words, table: Mapping[str, Any]) -> pd
 
 def check_out(out: Path, scored: bool) -> None:
     "Refuse an output folder that a run could not be written to."
-    from lattice_nb.files.folders import check_folder
+    from lattice_nb.files.writing import check_folder
     from lattice_nb.views.outputs import RUN_FILES
 
     check_folder(out, [*RUN_FILES, "metrics.json"] if scored else RUN_FILES)
@@ -211,7 +211,7 @@ def cluster(scheduler: str | None) -> AbstractContextManager[Any]:
     "A Dask client for the length of a `with` block, or None."
     if not scheduler:
         return nullcontext()
-    from lattice_nb.models.cluster import connect
+    from lattice_nb.models.engine import connect
 
     client: AbstractContextManager[Any] = connect(scheduler)
     return client

@@ -15,8 +15,7 @@ import pandas as pd
 
 from .bits import Mask
 from .context import Context, check_size, chosen, mark, positions
-from .layouts import Table, body_of, check_headings, framed
-from .margins import column, without_totals
+from .layouts import Table, body_of, check_headings, column, framed, without_totals
 from ..files.errors import InputError, some, warn
 from ..files.reading import Record
 

@@ -9,10 +9,19 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple
 
+import numpy as np
+
+from ..fca.bits import Floats, Mask
 from ..fca.concepts import Names
+from ..fca.context import Context, chosen
+from ..files.errors import counted, some
+from ..files.rows import Rows, named_rows
+from .choosing import failures
+from ..scoring.confidence import Results
 
 # %% auto #0
-__all__ = ['SIZE', 'Rule', 'Node', 'Edit', 'Tree', 'most_specific', 'with_nodes', 'new_id']
+__all__ = ['SIZE', 'Rule', 'Node', 'Edit', 'Tree', 'most_specific', 'with_nodes', 'new_id', 'Traits', 'side_by_side', 'followed',
+           'what_moved']
 
 # %% ../../nbs/groups/02_tree.ipynb #fa0aca81
 @dataclass(frozen=True)
@@ -114,3 +123,106 @@ def new_id(tree: Tree) -> tuple[Tree, str]:
     while f"g{number}" in names:
         number += 1
     return replace(tree, issued=number), f"g{number}"
+
+# %% ../../nbs/groups/02_tree.ipynb #4b7350f9
+@dataclass(frozen=True, eq=False)
+class Traits:
+    "What is known about the objects. A row that an edit added has no place in the arrays."
+
+    rows: Rows
+    context: Context  # the user's table, or the kinds if there is none
+    columns: Names  # its attributes, and then the kinds that are not among them
+    crosses: Mask  # [place, column]
+    chance: Floats  # that each of those cells is true
+    kinds: Names = ()  # the columns that are nouns
+    requested: bool = False  # whether the user said what those should sort by
+
+    @classmethod
+    def of(cls, context: Context, rows: Rows | None = None) -> Traits:
+        "The traits if every cell of `context` is certain."
+        cells = context.incidence
+        return cls(rows or named_rows(context.objects), context, context.attributes, cells, cells.astype(float))
+
+    @cached_property
+    def place(self) -> dict[int, int]:
+        "From a row's id to its place in the arrays."
+        return {row.id: i for i, row in enumerate(self.rows.read.each)}
+
+    def places(self, rows: list[int]) -> list[int]:
+        return [self.place[row] for row in rows if row in self.place]
+
+    def masks(self, rule: Rule) -> tuple[Mask, Mask]:
+        has, lacks = (np.array([name in side for name in self.columns], bool) for side in (rule.has, rule.lacks))
+        return has, lacks
+
+    def failures(self, node: Node) -> Floats:
+        "For each object, the fewest conditions that it fails in any rule of `node`. With no rule, nothing fits."
+        usable = [rule for rule in node.rules if {*rule.has, *rule.lacks} <= set(self.columns)]
+        counts = [failures(*self.masks(rule), self.crosses) for rule in usable]
+        return np.asarray(np.min(counts or [np.ones(len(self.crosses))], axis=0))
+
+    def likelihood(self, rule: Rule) -> Floats:
+        "The chance that each object truly fits `rule`, if its cells are independent."
+        has, lacks = self.masks(rule)
+        return np.asarray(self.chance[:, has].prod(axis=1) * (1 - self.chance[:, lacks]).prod(axis=1))
+
+
+def side_by_side(rows: Rows, table: Results, kinds: Results | None = None, requested: bool = False) -> Traits:
+    "The traits of `rows`, given the results for a `table` and for any `kinds`."
+    if kinds is None:
+        return Traits(rows, table.context, table.attributes, table.cut.crosses, table.chance)
+    further = np.array([noun not in table.attributes for noun in kinds.attributes], bool)
+    columns = (*table.attributes, *chosen(kinds.attributes, further))
+    crosses = np.hstack([table.cut.crosses, kinds.cut.crosses[:, further]])
+    chance = np.hstack([table.chance, kinds.chance[:, further]])
+    return Traits(rows, table.context, columns, crosses, chance, kinds.attributes, requested)
+
+# %% ../../nbs/groups/02_tree.ipynb #23969369
+def _homes(tree: Tree, row: int, fits: set[str], fitted: set[str], worse: set[str]) -> Names:
+    "Where an object belongs, given the groups that it `fits` now, that it `fitted` before, and that it fits `worse`."
+    held = tree.groups_of(row) & {*tree.homes[row], *fits}
+    kept = {id for id in held if not worse.intersection(tree.paths[id])}
+    return most_specific(tree, kept | (fits - fitted))
+
+
+def followed(tree: Tree, before: Traits, after: Traits) -> Tree:
+    "`tree`, which agreed with the traits `before`, with the new and the changed objects of `after` in their places."
+    ids, moved = tuple(tree.node), set(tree.moved)
+    was, now = (
+        np.reshape([traits.failures(node) for node in tree.nodes], (len(ids), len(traits.place))).T  # [place, group]
+        for traits in (before, after)
+    )
+    homes = {}
+    for row, i in after.place.items():
+        if row not in tree.homes:
+            homes[row] = most_specific(tree, set(chosen(ids, now[i] == 0)))
+        elif row in moved or ((old := was[before.place[row]]) == now[i]).all():
+            homes[row] = tree.homes[row]
+        else:
+            homes[row] = _homes(tree, row, *(set(chosen(ids, m)) for m in (now[i] == 0, old == 0, now[i] > old)))
+    return replace(tree, homes=homes | {row: tree.homes[row] for row in tree.moved})
+
+# %% ../../nbs/groups/02_tree.ipynb #1215de72
+def _changes(before: Tree, after: Tree, id: str, rows: Rows) -> list[str]:
+    old, new = before.node[id], after.node[id]
+    said = [f"was renamed from {old.name!r}"] if old.name != new.name else []
+    if old.parent != new.parent:
+        said.append(f"is now under {after.node[new.parent].name!r}" if new.parent else "is now at the top")
+    had, has = ({rows.by_id[row].label for row in tree.members[id]} for tree in (before, after))
+    return said + [
+        f"{verb} {some(sorted(names))}" for verb, names in (("gained", has - had), ("lost", had - has)) if names
+    ]
+
+
+def what_moved(before: Tree, after: Tree, rows: Rows) -> list[str]:
+    "Sentences on how two trees of these `rows` differ."
+    said = [f"{node.name!r} is gone." for node in before.nodes if node.id not in after.node]
+    for node in after.nodes:
+        if node.id not in before.node:
+            said.append(f"{node.name!r} is new, with {counted(len(after.members[node.id]), 'object')}.")
+        elif changes := _changes(before, after, node.id, rows):
+            said.append(f"{node.name!r} {'; '.join(changes)}.")
+    known = {*before.homes, *after.moved}
+    if lost := [row.label for row in rows.each if row.id not in known and not after.homes[row.id]]:
+        said.append(f"No group fits {counted(len(lost), 'new object')}: {some(lost, 30)}.")
+    return said

@@ -14,10 +14,9 @@ import pandas as pd
 import xarray as xr
 
 from ..files.errors import some
-from ..files.matching import numbered
+from ..files.names import numbered
 from ..models.access import Access
-from ..models.encoder_names import load_encoder
-from ..models.encoders import Encoder
+from ..models.encoders import Encoder, load_encoder
 from ..models.vectors import unit_rows
 from .patterns import SLOTS, Pattern, parse_patterns
 from .reading import Cells, Reader, Reading

@@ -19,8 +19,7 @@ from ..files.rows import Row
 from ..files.writing import tidy
 from ..readers.asking import Judge
 from ..readers.domains import noun_phrase
-from ..readers.patterns import article
-from ..readers.statements import defused
+from ..readers.patterns import article, defused
 
 # %% ../../nbs/sorting/01_nouns.ipynb #dd130699
 _INSTRUCTION = "Give the category of each item, in a word or two."

@@ -19,19 +19,17 @@ from ..fca.concepts import Names
 from ..files.errors import InputError
 from ..files.rows import Rows
 from ..groups.drafting import drafted
-from ..groups.placing import Traits, side_by_side
-from ..groups.tree import Tree
+from ..groups.tree import Traits, Tree, side_by_side
 from ..models.access import Access
 from ..models.served import BARE
 from ..readers.asking import Asking
 from ..readers.domains import objects_in
+from ..readers.judges import Questions
 from ..readers.reading import Cells
-from ..readers.tables import Questions
 from ..readers.truth import AUTOMATIC, Asker, TruthReader, judge_of, remarks
 from ..scoring.binarising import Cut
-from ..scoring.confidence import tempered
+from ..scoring.confidence import Results, Tally, judge, padded, tempered
 from ..scoring.labels import object_features
-from ..scoring.verdict import Results, Tally, judge, padded
 from .kinds import Search, find_kinds
 from .nouns import Kind, Sorting, filled, in_scope, read_kinds, with_doubts
 

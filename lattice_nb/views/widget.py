@@ -18,12 +18,11 @@ from ..fca.formats import AnyTable, as_context
 from ..files.errors import InputError, check_choice, check_type, require
 from ..files.rows import Rows
 from ..groups.editing import ACTIONS, Line, edited
-from ..groups.placing import Traits, followed
 from ..groups.taxonomy import Taxonomy, shown
-from ..groups.tree import Edit, Tree
+from ..groups.tree import Edit, Traits, Tree, followed
 from ..runs.run import Run, taxonomy, with_part
 from .explorer import Namer, context_data, drawable, run_data
-from .pages import SCRIPT, TEMPLATES
+from .report import SCRIPT, TEMPLATES
 
 # %% ../../nbs/views/06_widget.ipynb #75b4b47a
 anywidget: Any = require("anywidget", "lab")

@@ -16,7 +16,7 @@ from scipy.special import expit
 
 from ...fca.bits import Floats, Mask
 from ...fca.context import distinct_names
-from ...files.matching import numbered
+from ...files.names import numbered
 from ...files.rows import Columns, Row, Rows
 from ...groups.tree import SIZE, Tree
 from ...readers.reading import Reading
@@ -37,7 +37,7 @@ from lattice_nb.runs.storage import (
     results_from,
 )
 from ..tables import Options, Table, table_of
-from ...scoring.verdict import Results, Tally
+from ...scoring.confidence import Results, Tally
 from ...sorting.sorted import Opinion, Sorted, Sorter, sorted_from
 
 # %% ../../../nbs/runs/old/01_converting.ipynb #bc8c2558

@@ -20,11 +20,10 @@ from sklearn.metrics import pairwise_distances_argmin
 from ...fca.bits import Floats, Mask
 from ...fca.context import Context, chosen
 from ...fca.lattice import generator
-from ...files.matching import numbered
+from ...files.names import numbered
 from ...groups.choosing import Draft, overlap
 from ...groups.drafting import default_base, homes_from
-from ...groups.placing import Traits
-from ...groups.tree import Edit, Node, Rule, Tree
+from ...groups.tree import Edit, Node, Rule, Traits, Tree
 from ...scoring.binarising import standardised
 
 # %% ../../../nbs/runs/old/03_groups.ipynb #ab05e349

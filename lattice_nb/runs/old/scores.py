@@ -20,7 +20,7 @@ from scipy.stats import rankdata
 from ...readers.reading import Reading
 from ..tables import Options, assessed, learn_and_cut, table_of
 from ...scoring.binarising import Cut
-from ...scoring.verdict import Results
+from ...scoring.confidence import Results
 
 # %% ../../../nbs/runs/old/02_scores.ipynb #5a024267
 Array = Any

@@ -1,4 +1,4 @@
-// The shapes that the other modules share. nbs/views/05_explorer.ipynb makes the data.
+// The shapes that the other modules share. nbs/views/04_explorer.ipynb makes the data.
 
 /**
  * One line of edits.csv, tagged by its action. Groups, objects and attributes go by their names.
