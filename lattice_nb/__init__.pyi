@@ -10,7 +10,7 @@ from .fca.lattice import Lattice as Lattice
 from .fca.beyond import Relation as Relation
 from .fca.beyond import relational_contexts as relational_contexts
 from .fca.reshaping import scale as scale
-from .fca.lattice import aoc_poset as aoc_poset
+from .fca.selection import aoc_poset as aoc_poset
 from .fca.beyond import TriadicContext as TriadicContext
 from .files.errors import InputError as InputError
 from .files.errors import LatticeWarning as LatticeWarning

@@ -56,9 +56,10 @@ website:
               - fca/04_enumeration.ipynb
               - fca/05_kernels.ipynb
               - fca/06_lattice.ipynb
-              - fca/07_implications.ipynb
-              - fca/08_reshaping.ipynb
-              - fca/09_beyond.ipynb
+              - fca/07_selection.ipynb
+              - fca/08_implications.ipynb
+              - fca/09_reshaping.ipynb
+              - fca/10_beyond.ipynb
           - section: "Readers"
             contents:
               - readers/02_reading.ipynb
@@ -152,8 +153,8 @@ website:
               - files/04_names.ipynb
               - files/05_rows.ipynb
               - files/06_downloads.ipynb
-              - fca/10_layouts.ipynb
-              - fca/11_formats.ipynb
+              - fca/11_layouts.ipynb
+              - fca/12_formats.ipynb
           - section: "The commands"
             contents:
               - cli/02_shared.ipynb

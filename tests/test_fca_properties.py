@@ -6,8 +6,7 @@ import numpy as np
 import pytest
 from conftest import context_of
 
-from lattice_nb.fca import enumeration, implications
-from lattice_nb.fca import lattice as selection
+from lattice_nb.fca import enumeration, implications, selection
 from lattice_nb.fca.beyond import TriadicContext
 from lattice_nb.fca.lattice import aoc_poset
 

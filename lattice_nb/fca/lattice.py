@@ -17,7 +17,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from .bits import Floats, Ints, Mask, pack, to_ints, unpack
+from .bits import Ints, Mask, pack, unpack
 from .concepts import Concept, Names
 from .context import Context, chosen, positions
 from .enumeration import Packed, cover_edges, enumerate_concepts
@@ -30,8 +30,8 @@ if TYPE_CHECKING:
     from lattice_nb.views.diagram import Diagram
 
 # %% auto #0
-__all__ = ['Edges', 'EXACT_STABILITY', 'derive', 'ConceptList', 'Lattice', 'build_lattice', 'generator', 'own_labels', 'induced',
-           'aoc_poset', 'stability', 'best', 'dot_text', 'graphml_text', 'json_text', 'export_lattice']
+__all__ = ['Edges', 'derive', 'ConceptList', 'Lattice', 'build_lattice', 'generator', 'own_labels', 'dot_text', 'graphml_text',
+           'json_text', 'export_lattice']
 
 # %% ../../nbs/fca/06_lattice.ipynb #3e9f97e7
 Edges = NDArray[np.int32]
@@ -173,14 +173,20 @@ class Lattice(ConceptList):
 
     def select(self, indices: Iterable[int]) -> Lattice:
         "The concepts at `indices`, with the order that they inherit."
+        from lattice_nb.fca.selection import induced
+
         return induced(self.context, self._packed, np.unique(np.array([self.index(i) for i in indices], dtype=int)))
 
     def stability(self) -> pd.DataFrame:
         "Bounds `low` and `high` on each concept's stability. They are equal where it is exact."
+        from lattice_nb.fca.selection import stability
+
         return stability(self)
 
     def best(self, k: int, by: Sequence[float] | None = None) -> Lattice:
         "The top and the most stable concepts, `k` in all. `by` gives another merit for each concept."
+        from lattice_nb.fca.selection import best
+
         return best(self, k, by)
 
     def rules(self, min_confidence: float = 0.8, min_support: int = 1) -> list[Implication]:
@@ -231,84 +237,6 @@ def own_labels(lattice: Lattice) -> list[tuple[Names, Names]]:
     else:
         attributes = np.array([generator(extent, context.incidence) for extent in extents])
     return [(chosen(context.objects, a), chosen(context.attributes, b)) for a, b in zip(objects, attributes)]
-
-# %% ../../nbs/fca/06_lattice.ipynb #e2bed40c
-def _induced_edges(lattice: Lattice) -> Edges:
-    below = []  # for each concept, the positions strictly under it, as a bitset
-    for i in range(len(lattice)):
-        under = np.zeros((1, len(lattice)), dtype=bool)
-        under[0, lattice.comparable(i, below=True)] = True
-        below.append(to_ints(pack(under))[0] & ~(1 << i))
-    edges = []
-    for upper, rest in enumerate(below):
-        while rest:
-            lower = (rest & -rest).bit_length() - 1
-            edges.append((lower, upper))
-            rest &= ~(below[lower] | 1 << lower)
-    return np.array(edges, np.int32).reshape(-1, 2)
-
-
-def induced(context: Context, packed: Packed, indices: Ints) -> Lattice:
-    "The concepts of `packed` at `indices`, which keep the support falling, with the order that they inherit."
-    subset = packed._replace(keys=packed.keys[indices], support=packed.support[indices])
-    lattice: Lattice = Lattice(context, subset, lambda: _induced_edges(lattice), complete=False)
-    return lattice
-
-# %% ../../nbs/fca/06_lattice.ipynb #ee0ddf99
-def aoc_poset(context: Context) -> Lattice:
-    "The concepts that introduce an object or an attribute."
-    table = context.incidence
-    keys = np.unique(pack(np.vstack([table, derive(table.T, table.T)])), axis=0)
-    order = np.arange(table.shape[1])
-    blocks = np.array_split(keys, len(keys) // 1024 + 1)
-    support = np.concatenate([derive(unpack(block, len(order)), table).sum(axis=1) for block in blocks])
-    return induced(context, Packed(keys, support, order, dual=False), np.argsort(-support, kind="stable"))
-
-# %% ../../nbs/fca/06_lattice.ipynb #9b0a38af
-EXACT_STABILITY = 3_000
-
-
-def _fragility(lattice: Lattice) -> tuple[Floats, Floats]:
-    "The logarithms of Σ 2^-Δ and max 2^-Δ, which keep their precision where stability rounds to 1."
-    total, worst = np.full(len(lattice), -np.inf), np.full(len(lattice), -np.inf)
-    if lattice.complete:
-        lower, upper = lattice.edges.T
-        lost = (lattice.support[lower] - lattice.support[upper]).astype(float)
-        np.logaddexp2.at(total, upper, lost)
-        np.maximum.at(worst, upper, lost)
-        return total, worst
-    table = lattice.context.incidence.astype(np.float32)
-    for block in np.array_split(np.arange(len(lattice)), len(lattice) // 2048 + 1):
-        extents, intents = lattice.sets(block)
-        lost = np.where(intents, -np.inf, extents.astype(np.float32) @ table - lattice.support[block, None])
-        total[block], worst[block] = np.logaddexp2.reduce(lost, axis=1), lost.max(axis=1, initial=-np.inf)
-    return total, worst
-
-
-def stability(lattice: Lattice) -> pd.DataFrame:
-    "The work of `Lattice.stability`."
-    if not lattice.complete or len(lattice) > EXACT_STABILITY:
-        total, worst = _fragility(lattice)
-        return pd.DataFrame({"low": np.maximum(0, 1 - np.exp2(total)), "high": 1 - np.exp2(worst)})
-    exact = np.zeros(len(lattice))
-    for c in reversed(range(len(lattice))):
-        below = lattice.comparable(c, below=True)  # c itself still has 0
-        exact[c] = 1 - exact[below] @ np.exp2(lattice.support[below] - lattice.support[c])
-    return pd.DataFrame({"low": exact, "high": exact})
-
-# %% ../../nbs/fca/06_lattice.ipynb #60b2c128
-def best(lattice: Lattice, k: int, by: Sequence[float] | None = None) -> Lattice:
-    "The work of `Lattice.best`."
-    if k < 1 or (by is not None and len(by) != len(lattice)):
-        raise InputError(f"Ask for at least one concept, and give `by` one number for each of the {len(lattice)}.")
-    if k >= len(lattice):
-        return lattice
-    if by is None:
-        merit = np.where(lattice.support > 0, np.minimum(-_fragility(lattice)[0], lattice.support), -np.inf)
-    else:
-        merit = np.array(by, dtype=float)
-    merit[lattice.support == len(lattice.context.objects)] = np.inf
-    return lattice.select(np.argsort(-merit, kind="stable")[:k])
 
 # %% ../../nbs/fca/06_lattice.ipynb #b8447de2
 def _line(names: Sequence[str]) -> str:
