@@ -77,11 +77,10 @@ def fitted(smol):
     states, answers = [], []
     with torch.inference_mode():
         memory = smol.network(**smol.tokenizer(opening, return_tensors="pt")).past_key_values
-        length = memory.get_seq_length()
         for line in [f"{g.capitalize()}: {m}." for g in OBJECTS[::2] for m in ATTRIBUTES]:
             ids = smol.tokenizer(line, return_tensors="pt").input_ids
             said = smol.network(ids, past_key_values=memory, output_hidden_states=True)
-            memory.crop(length)
+            memory.crop(-ids.shape[1])
             states.append(smol.network.model.norm(said.hidden_states[24])[0, -1].numpy())
             answers.append(-np.diff(said.logits[0, -1, true_and_false]).item())
     ridge = Ridge(0.01).fit(states / np.linalg.norm(states, axis=1, keepdims=True), answers)

@@ -8,7 +8,7 @@ from conftest import context_of
 
 from lattice_nb.fca import enumeration, implications, selection
 from lattice_nb.fca.beyond import TriadicContext
-from lattice_nb.fca.lattice import aoc_poset
+from lattice_nb.fca.selection import aoc_poset
 
 
 @pytest.fixture(params=["plain", "compiled"], autouse=True)

@@ -211,7 +211,7 @@ def test_the_released_run_format_opens(tmp_path):
     assert ln.load_run(run.save(tmp_path / "again.npz")).tensor.identical(run.tensor)
 
     newer, foreign = io.BytesIO(), io.BytesIO()
-    np.savez(newer, header=np.frombuffer(b'{"format": "lattice_nb.run", "version": 4}', np.uint8))
+    np.savez(newer, header=np.frombuffer(b'{"format": "lattice_nb.run", "version": 5}', np.uint8))
     np.savez(foreign, header=np.array([{"a": 1}], dtype=object))
     for content, message in [
         (newer.getvalue(), "Upgrade"),

@@ -208,12 +208,9 @@ def test_members_come_least_sure_first_and_a_suggested_name_can_be_accepted(page
     run = ln.load_run(Path(__file__).parent / "fixtures/run-v2-ask.npz")
     tree = ln.taxonomy(run).tree
     largest = ln.taxonomy(run)[0]
-    from dataclasses import replace
-
     from lattice_nb.groups.tree import with_nodes
-    from lattice_nb.runs.run import with_tree
 
-    run = with_tree(run, with_nodes(tree, replace(tree.node[largest.id], name="critters", named_by="model")))
+    run = replace(run, tree=with_nodes(tree, replace(tree.node[largest.id], name="critters", named_by="model")))
     visit(ln.write_run(run, tmp_path) / "report.html")
     group(page, "critters").click()
     sure = [int(text.split("%")[0]) for text in page.locator(".lnb-members .lnb-note").all_inner_texts()]

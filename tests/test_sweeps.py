@@ -130,7 +130,7 @@ def test_a_comparisons_counts_are_those_of_its_picture():
         comparison = ln.compare(run_of(context_of(table)), run_of(context_of(table ^ (random.random((7, 4)) < 0.15))))
         diagram = comparison.first.lattice().draw(against=comparison.second)
         assert sum(box.differs for box in diagram.boxes) == comparison.summary["concepts, only first"]
-    assert "first: by hand (test)" in str(comparison)
+    assert "first: me (by hand)" in str(comparison)
 
 
 def test_a_contrast_is_compared_with_a_choice_on_its_raw_probabilities(distilbert):
