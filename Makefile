@@ -7,7 +7,7 @@ PEERS := .peers/.installed
 # Quarto comes from the PATH, or else from conda-forge.
 WITH_QUARTO := $(if $(shell command -v quarto),,micromamba run -p "$(CURDIR)/.quarto-env")
 
-.PHONY: setup demo test test-notebooks test-package test-slow lint check-export export page outputs lab docs quarto llama
+.PHONY: setup demo reproduce test test-notebooks test-package test-slow lint check-export export page outputs lab docs quarto llama
 
 setup: $(SETUP)
 
@@ -29,8 +29,12 @@ $(PEERS): constraints.txt
 	touch $@
 
 demo: $(SETUP)
-	@echo "The first run downloads SmolLM3-3B (6.2 GB). Sorting the list then takes about a minute on two cores."
-	$(BIN)/lattice-nb ask --objects data/household.txt --out out/demo
+	@echo "The first run downloads BERT-base (440 MB)."
+	$(BIN)/lattice-nb demo
+
+reproduce: $(SETUP)
+	@echo "The first run downloads about 6 GB of models. If you interrupt it, the same command goes on from there."
+	$(BIN)/python tests/reproduce.py out/reproduction
 
 test: $(SETUP)
 	$(MAKE) --no-print-directory -j2 lint check-export
@@ -110,4 +114,6 @@ docs: $(SETUP) quarto
 	@# Quarto links jQuery and RequireJS into any page with an HTML table. Nothing uses them, and the site must work offline.
 	find _docs -name '*.html' -exec perl -pi -e 's,<script[^>]*(/jquery\@|/requirejs\@|>define\(.jquery).*?</script>,,g' {} +
 	$(WITH_QUARTO) $(BIN)/nbdev_readme
+	@# The README lies one folder above the notebooks to which it links.
+	perl -pi -e 's,\]\((\w+/\w+\.ipynb),](nbs/$$1,g' README.md
 	$(BIN)/python tests/check_site.py _docs

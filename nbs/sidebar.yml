@@ -3,21 +3,27 @@ website:
     contents:
       - text: "Start here"
         href: index.ipynb
-      - section: "The main path"
+      - reference/map.ipynb
+      - section: "The main path: the papers"
         contents:
           - models/01_masked.ipynb
           - fca/01_concepts.ipynb
           - readers/01_questions.ipynb
+          - scoring/02_binarising.ipynb
+          - paper/01_tables.ipynb
           - readers/07_gibbs.ipynb
           - theory/02_lemma1.ipynb
           - theory/05_lemma2.ipynb
+          - montague/02_modifier_tests.ipynb
+          - paper/02_modifiers.ipynb
+      - section: "The main path: past them"
+        contents:
           - scoring/01_contrast.ipynb
           - readers/08_asking.ipynb
           - groups/01_choosing.ipynb
           - sorting/02_kinds.ipynb
           - scoring/05_labels.ipynb
           - paper/03_emergence.ipynb
-          - montague/02_modifier_tests.ipynb
           - paper/04_conclusion.ipynb
       - section: "Tutorials"
         contents:
@@ -30,8 +36,6 @@ website:
           - tutorials/06_beyond_one_table.ipynb
       - section: "Measurements"
         contents:
-          - paper/01_tables.ipynb
-          - paper/02_modifiers.ipynb
           - paper/05_probing.ipynb
           - paper/06_asking.ipynb
           - paper/07_early.ipynb
@@ -45,7 +49,6 @@ website:
         contents:
           - reference/api.ipynb
           - cli/01_main.ipynb
-          - reference/map.ipynb
           - reference/contributing.ipynb
       - section: "Appendix"
         contents:
@@ -73,7 +76,6 @@ website:
               - readers/12_half_spaces.ipynb
           - section: "Scoring"
             contents:
-              - scoring/02_binarising.ipynb
               - scoring/03_calibration.ipynb
               - scoring/04_confidence.ipynb
           - section: "Sorting"

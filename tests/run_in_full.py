@@ -84,11 +84,12 @@ def execute(path, threads):
     return True
 
 
-def save(path):
+def with_outputs(path):
+    """A notebook that has passed, with the outputs of that run."""
     notebook = nbformat.read(path, 4)
     for cell, outputs in zip(code_cells(notebook), json.loads(record_of(path).read_bytes())["outputs"], strict=True):
         cell.outputs = [nbformat.from_dict(output) for output in outputs]
-    nbformat.write(notebook, path)
+    return notebook
 
 
 def main(arguments):
@@ -105,7 +106,7 @@ def main(arguments):
     now = digests()
     passed = [path for path in every if has_passed(path, now)]
     for path in passed if "--save" in arguments else ():
-        save(path)
+        nbformat.write(with_outputs(path), path)
     if failed := [str(path.relative_to(ROOT)) for path in every if path not in passed]:
         sys.exit(f"These failed, or their code changed while they ran: {', '.join(failed)}")
     print(f"{len(passed)} notebooks ran in full without error.")

@@ -1,4 +1,4 @@
-"""The README's commands run as pasted, on small models."""
+"""The commands of the README and of the first tutorial run as pasted, on small models."""
 
 import re
 import shlex
@@ -6,6 +6,7 @@ import shutil
 import subprocess
 from pathlib import Path
 
+import nbformat
 import pytest
 from conftest import DISTILBERT
 
@@ -21,13 +22,15 @@ SMALL |= {"modifiers": ["--max-adjectives", "1"]}
 
 
 def blocks(language):
-    return re.findall(rf"``` ?{language}\n(.*?)```", (ROOT / "README.md").read_text(encoding="utf-8"), re.DOTALL)
+    tutorial = nbformat.read(ROOT / "nbs/tutorials/01_taxonomy.ipynb", 4)
+    text = "\n".join([(ROOT / "README.md").read_text(encoding="utf-8"), *(cell.source for cell in tutorial.cells)])
+    return re.findall(rf"``` ?{language}\n(.*?)```", text, re.DOTALL)
 
 
 @pytest.mark.slow  # no smaller model can sort objects by their texts
 def test_every_command(cli):
     shutil.copytree(ROOT / "data", "data")
-    demo = re.search(r"/(lattice-nb ask .*)", (ROOT / "Makefile").read_text())[1]
+    demo = re.search(r"/(lattice-nb demo.*)", (ROOT / "Makefile").read_text())[1]
     lines = [demo, *(line for block in blocks("sh") for line in block.splitlines())]
     for line in lines:
         program, *arguments = shlex.split(line, comments=True)

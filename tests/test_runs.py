@@ -118,3 +118,31 @@ def test_each_weight_is_held_once(distilbert):
     held = [value for part in parts for value in [*vars(part).values(), *part.parameters()] if torch.is_tensor(value)]
     own = {weight.data_ptr() for weight in distilbert.network.parameters()}
     assert len(held) > 50 and {tensor.data_ptr() for tensor in held} <= own
+
+
+def test_a_function_pools_the_patterns(distilbert, tmp_path):
+    zoo, patterns = little_zoo(), [CAN, "A {object} likes to {attribute}.", "I saw the {object} {attribute} today."]
+    raw = {"calibrate": False, "direction": "attribute"}
+    run = ln.probe(distilbert, patterns, zoo.objects, zoo.attributes, pool=np.median, **raw)
+    each = [ln.probe(distilbert, pattern, zoo.objects, zoo.attributes, **raw).scores for pattern in patterns]
+    assert np.allclose(run.scores, np.median(each, axis=0), rtol=1e-3)
+    assert not np.allclose(run.scores, np.mean(each, axis=0), rtol=1e-3)
+
+    opened = ln.load_run(ln.write_run(run, tmp_path / "run"))
+    assert opened.scores.equals(run.scores) and opened.context() == run.context()
+    ln.write_run(opened, tmp_path / "again")
+    with pytest.raises(ln.InputError, match="pass the function once more"):
+        ln.revise(opened, objects=["salmon"])
+    assert len(ln.revise(opened.with_options(pool=np.median), objects=["salmon"]).objects) == len(zoo.objects) + 1
+
+
+@pytest.mark.parametrize("pool, cause", [(len, "is called as"), (lambda values, axis: values, "one finite number")])
+def test_a_bad_pooling_function_fails_before_the_model_is_needed(pool, cause):
+    with pytest.raises(ln.InputError, match=cause):
+        ln.probe(None, CAN, ["duck", "lion"], ["fly", "hunt"], pool=pool)
+
+
+def test_vacuous_implications_are_shown_only_when_asked_for():
+    rules = ln.Context.from_dict({"duck": ["fly", "swim"], "lion": ["hunt"], "cod": ["swim"]}).implications()
+    assert rules.to_pandas().values.tolist() == [["fly", "swim", 1]]
+    assert rules.to_pandas(vacuous=True).support.tolist() == [1, 0] and "1 vacuous rule" in repr(rules)

@@ -145,25 +145,39 @@ def test_a_contrast_is_compared_with_a_choice_on_its_raw_probabilities(distilber
     assert table.error.isna().all() and table.f1[0] == pytest.approx(ln.evaluate(raw, gold)["f1"])
 
 
-def test_a_row_does_not_depend_on_the_others_and_the_figure_shows_a_change_of_method(distilbert, tmp_path):
+def test_every_layer_is_scored_as_the_last_is(distilbert, tmp_path):
     from matplotlib.figure import Figure
 
     data, pattern = ln.load_dataset("regions"), "The official language of {object} is {attribute}."
     gold = data.gold.select(data.gold.objects[::6])
-    swept = ln.sweep(gold.to_pandas(), distilbert, patterns=pattern, layers="all")
+    words, swept = (
+        (gold.objects, gold.attributes),
+        ln.sweep(gold.to_pandas(), distilbert, patterns=pattern, layers="all"),
+    )
+    assert ln.probe(distilbert, pattern, *words, layer=1).evidence.regime == "contrast"  # left to itself
+    assert set(swept.table.regime) == {"choice"} and set(swept.table.rule) == {"relative"}
     for layer in 1, 6:
-        alone = ln.probe(distilbert, pattern, gold.objects, gold.attributes, layer=layer)
+        alone = ln.probe(distilbert, pattern, *words, layer=layer, direction="attribute", calibrate=False)
         scored = ln.evaluate(alone, gold.write(tmp_path / "gold.csv"))
         assert swept.table.loc[layer, ["auc", "f1"]].tolist() == pytest.approx([scored["auc"], scored["f1"]], abs=1e-3)
         assert np.allclose(swept.scores[layer], alone.scores, atol=1e-2) and swept.scores[layer].layer == layer
     axes = Figure().subplots()
-    assert swept.figure(ax=axes) is axes.figure and swept.table.regime.nunique() == 2
-    joined = [line.get_xdata() for line in axes.lines if line.get_linestyle() == "-"]
-    assert joined and all(swept.table.regime[np.array(layers, int)].nunique() == 1 for layers in joined)
-    assert "scored as choice" in str([text.get_text() for text in axes.get_legend().texts])
-    assert "scoring differs" in (swept.write(tmp_path / "o") / "report.html").read_text()
+    assert swept.figure(ax=axes) is axes.figure
+    assert [len(line.get_xdata()) for line in axes.lines if line.get_linestyle() == "-"] == [7]
+    assert "scored as a choice" in (swept.write(tmp_path / "o") / "report.html").read_text()
     fixed = ln.sweep(tmp_path / "gold.csv", distilbert, patterns=pattern, layers="all", scoring="contrast").table
-    assert set(fixed.regime) == {"contrast"} and swept.table.auc[6] > swept.table.auc_control[6] + 0.05
+    assert set(fixed.regime) == {"contrast"} and fixed.rule.nunique() == 1
+    assert swept.table.auc[6] > swept.table.auc_control[6] + 0.05
+
+
+def test_every_checkpoint_is_scored_as_the_last_is(distilbert, tmp_path):
+    untrained = type(distilbert.network)(distilbert.network.config)
+    for name, network in ("start", untrained), ("end", distilbert.network):
+        network.save_pretrained(tmp_path / name)
+        distilbert.tokenizer.save_pretrained(tmp_path / name)
+    gold, pattern = ln.load_dataset("regions").gold, "The official language of {object} is {attribute}."
+    table = ln.sweep(gold.select(gold.objects[::6]), tmp_path, patterns=pattern, revisions=["start", "end"]).table
+    assert table.revision.tolist() == ["start", "end"] and table.regime.tolist() == ["choice", "choice"]
 
 
 def test_half_spaces_are_judged_by_their_control_and_compared_only_with_each_other(distilbert):

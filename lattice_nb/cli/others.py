@@ -44,7 +44,9 @@ from ..files.errors import InputError, tell
 # %% ../../nbs/cli/05_others.ipynb #1af0b663
 def lattice(
     file: Annotated[Path, typer.Argument(help="A table, or an FCA tool's file such as .cxt.", metavar="FILE")],
-    implications: Annotated[bool, option("Also compute the canonical basis.", None, "--implications")] = False,
+    implications: Annotated[
+        bool, option("Also compute the canonical basis. --out gets all of it.", None, "--implications")
+    ] = False,
     min_support: Annotated[int, option("Keep concepts and rules with at least this many objects.", "N")] = 0,
     as_json: Json = False,
     out: MaybeOut = None,
@@ -82,9 +84,9 @@ def lattice(
     if as_json:
         print(json.dumps(counts))
     else:
-        print(", ".join(f"{name}: {count:,}" for name, count in counts.items()), *(rules or [])[:20], sep="\n")
-        if rules and len(rules) > 20:
-            print("… and more; --out writes them all.")
+        print(", ".join(f"{name}: {count:,}" for name, count in counts.items()))
+        if rules:
+            print(*rules.lines(20), sep="\n")
         if taxonomy is not None:
             print(f"\n{taxonomy}")
 
@@ -163,7 +165,7 @@ def sweep(
     ] = None,
     layer: Annotated[list[str] | None, option("0 is the embeddings. Repeatable. [default: the last]", "N|all")] = None,
     reader: Annotated[list[str] | None, option("Repeatable. [default: probe]", "probe|ask|half-spaces")] = None,
-    scoring: Annotated[str, option("For probe: hold the scoring fixed.", "auto|choice|contrast")] = "auto",
+    scoring: Annotated[str, option("For probe: how every setting is scored.", "auto|choice|contrast")] = "auto",
     domain: Annotated[
         str | None, option("For ask: what the objects are. By default each model guesses.", "TEXT")
     ] = None,

@@ -6,7 +6,8 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Sequence
+import warnings
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -15,7 +16,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 from scipy.spatial.distance import cdist
-from scipy.stats import rankdata
+from scipy.stats import DegenerateDataWarning, bootstrap, rankdata
 
 from ..fca.bits import Mask
 from ..fca.context import Context
@@ -31,8 +32,9 @@ if TYPE_CHECKING:
     from lattice_nb.models.loading import LanguageModel
 
 # %% auto #0
-__all__ = ['Table', 'MOST_COMPARED', 'ranking_metrics', 'cell_metrics', 'baselines', 'intervals', 'proper_concepts', 'jaccard',
-           'lattice_metrics', 'Evaluation', 'evaluate', 'bert_emb']
+__all__ = ['Table', 'Measure', 'MOST_COMPARED', 'ranking_metrics', 'paper_metrics', 'cell_metrics', 'baselines',
+           'resampled_along', 'intervals', 'proper_concepts', 'jaccard', 'lattice_metrics', 'Evaluation', 'evaluate',
+           'bert_emb']
 
 # %% ../../nbs/evaluation/02_metrics.ipynb #7e25548c
 Table = NDArray[np.float64]
@@ -48,7 +50,7 @@ def ranking_metrics(scores: Table, gold: Mask) -> dict[str, float]:
     return {name: float(values.mean()) if gold.any() else np.nan for name, values in per_pair.items()}
 
 # %% ../../nbs/evaluation/02_metrics.ipynb #4df38e0c
-def _share(part: NDArray[np.number], whole: NDArray[np.number]) -> Table:
+def _share(part: NDArray[np.number] | np.number, whole: NDArray[np.number] | np.number) -> Table:
     return np.asarray(part / np.maximum(whole, 1))
 
 
@@ -65,19 +67,28 @@ def _auc_and_ap(true: Table, false: Table) -> dict[str, float]:
     }
 
 
+def paper_metrics(scores: Table, crosses: Mask, gold: Mask) -> dict[str, float]:
+    "The paper's F1 and mAP, over the cells whose score is not NaN."
+    seen = ~np.isnan(scores)
+    right, said, true = ((cells & seen).sum(axis=0) for cells in (crosses & gold, crosses, gold))
+    recall = _share(right, true)
+    average_precision = recall * _share(right, said) + (1 - recall) * _share(true, seen.sum(axis=0))
+    return {
+        "paper_f1": float(_share(_share(2 * right, said + true) @ true, true.sum())),
+        "paper_map": float(_share(average_precision.sum(), (true > 0).sum())),
+    }
+
+
 def cell_metrics(scores: Table, crosses: Mask, gold: Mask) -> dict[str, float]:
     "Every metric, for aligned arrays, over the cells whose score is not NaN. An undefined metric is NaN."
     seen = ~np.isnan(scores)
     crosses, gold = crosses & seen, gold & seen
-    right, said, true = (crosses & gold).sum(axis=0), crosses.sum(axis=0), gold.sum(axis=0)
-    recall = _share(right, true)
-    average_precision = recall * _share(right, said) + (1 - recall) * _share(true, seen.sum(axis=0))
+    right, said, true = (crosses & gold).sum(), crosses.sum(), gold.sum()
     return ranking_metrics(np.where(seen, scores, -np.inf), gold) | {
-        "paper_f1": float(_share(_share(2 * right, said + true) @ true, true.sum())),
-        "paper_map": float(_share(average_precision.sum(), (true > 0).sum())),
-        "f1": float(_share(2 * right.sum(), said.sum() + true.sum())),
-        "precision": float(_share(right.sum(), said.sum())),
-        "recall": float(_share(right.sum(), true.sum())),
+        **paper_metrics(scores, crosses, gold),
+        "f1": float(_share(2 * right, said + true)),
+        "precision": float(_share(right, said)),
+        "recall": float(_share(right, true)),
         **_auc_and_ap(scores[gold], scores[seen & ~gold]),
     }
 
@@ -92,12 +103,30 @@ def baselines(gold: Mask, seed: int = 0) -> dict[str, tuple[Table, Mask]]:
         "attribute frequency": (frequency, frequency >= np.quantile(frequency, 1 - gold.mean())),
     }
 
+# %% ../../nbs/evaluation/02_metrics.ipynb #2fcd1f7f
+Measure = Callable[[Table, Mask, Mask], dict[str, float]]
 
-def intervals(scores: Table, crosses: Mask, gold: Mask, resamples: int = 200, seed: int = 0) -> dict[str, list[float]]:
-    "A bootstrap interval for each metric."
-    draws = np.random.default_rng(seed).integers(len(gold), size=(resamples, len(gold)))
-    trials = pd.DataFrame([cell_metrics(scores[rows], crosses[rows], gold[rows]) for rows in draws])
-    return {str(name): values.quantile([0.025, 0.975]).tolist() for name, values in trials.items()}
+
+def resampled_along(axis: int, measure: Measure, tables: Sequence[Any], resamples: int) -> dict[str, list[float]]:
+    "An interval for each value that `measure` gives of the scores, crosses and gold. Axis 0 draws objects."
+    names, units = list(measure(*tables)), np.arange(tables[0].shape[axis])
+    if len(units) < 2:
+        return {name: [np.nan, np.nan] for name in names}
+
+    def statistic(drawn: NDArray[np.int64]) -> list[float]:
+        return list(measure(*(table.take(drawn, axis) for table in tables)).values())
+
+    # A draw with no true cell has no AUC. SciPy would then give no interval, so we leave such draws out.
+    with warnings.catch_warnings(action="ignore", category=DegenerateDataWarning):
+        found = bootstrap((units,), statistic, n_resamples=resamples, vectorized=False, method="percentile", rng=0)
+    draws = pd.DataFrame(found.bootstrap_distribution.T, columns=names)
+    return {name: draws[name].quantile([0.025, 0.975]).tolist() for name in names}
+
+
+def intervals(scores: Table, crosses: Mask, gold: Mask, resamples: int = 400) -> dict[str, list[float]]:
+    "A 95% interval for each metric."
+    tables = scores, crosses, gold
+    return resampled_along(0, cell_metrics, tables, resamples) | resampled_along(1, paper_metrics, tables, resamples)
 
 # %% ../../nbs/evaluation/02_metrics.ipynb #5e788c37
 MOST_COMPARED = 3_000
@@ -176,8 +205,8 @@ class Evaluation:
 
     @cached_property
     def intervals(self) -> dict[str, list[float]]:
-        "95% bootstrap intervals over objects."
-        resamples = int(np.clip(2_000_000 // self.scores.size, 30, 200))
+        "95% bootstrap intervals: over attributes for the paper's F1 and mAP, and over objects for the rest."
+        resamples = int(np.clip(4_000_000 // self.scores.size, 30, 400))
         return intervals(self.scores, self.context.incidence, self.gold.incidence, resamples)
 
     @cached_property

@@ -38,7 +38,7 @@ from ..runs.ask import at_layers, plan_questions
 from ..runs.cells import cells_of
 from ..runs.probe import card_for, plan, slot_reader, with_slot_warnings
 from ..runs.tables import table_of
-from ..scoring.calibration import Calibration, automatic_cut, weigh
+from ..scoring.calibration import Calibration, Evidence, automatic_cut, weigh
 from ..scoring.confidence import ROUGH
 
 if TYPE_CHECKING:
@@ -68,6 +68,7 @@ class Scored(NamedTuple):
     card: Card
     regime: str = "odds"
     rule: str = "probability"
+    standard: Evidence | None = None  # whose way of scoring was used
 
 
 def _probed(model: Any, job: Job) -> list[Scored]:
@@ -79,11 +80,13 @@ def _probed(model: Any, job: Job) -> list[Scored]:
     patterns, options = plan(job.patterns or job.usual)
     reader = slot_reader([model], patterns, options)
     cells = with_slot_warnings(cells_of(*job.words, patterns), [model], reader)
-    found = []
-    for reading in reader.read_layers(cells, [engine]):
-        [card], evidence = reading.reader.models, weigh(reading.tensor, True, [model.kind], SCORINGS[job.scoring])
+    readings, found = list(reader.read_layers(cells, [engine])), []
+    deepest = max(readings, key=lambda reading: reading.reader.models[0].layer or 0)
+    standard = job.standard or weigh(deepest.tensor, True, [model.kind], SCORINGS[job.scoring])
+    for reading in readings:
+        [card], evidence = reading.reader.models, weigh(reading.tensor, True, [model.kind], like=standard)
         made = automatic_cut(evidence)
-        found.append(Scored(evidence.scores("avg"), made.crosses, card, evidence.regime, made.rule))
+        found.append(Scored(evidence.scores("avg"), made.crosses, card, evidence.regime, made.rule, standard))
     return found
 
 
@@ -133,6 +136,7 @@ class Job:
     batch_size: int | None
     texts: Mapping[str, str]  # a dataset's
     scoring: str = "auto"
+    standard: Evidence | None = None  # whose way of scoring `probe` must use, once that has been picked
 
     @property
     def words(self) -> tuple[tuple[str, ...], tuple[str, ...]]:
@@ -149,12 +153,12 @@ class Job:
     def rows(self, model: Any, reader: str) -> Iterator[tuple[dict[str, Any], pd.DataFrame]]:
         "For each layer, its row of the results and its resampled metrics."
         found = dict(zip(READERS, (_probed, _asked, _halved)))[reader](model, self)
-        for (scores, crosses, card, regime, rule), control in zip(found, self.controls(model, reader, found)):
+        for (scores, crosses, card, regime, rule, standard), control in zip(found, self.controls(model, reader, found)):
             draws = resampled(scores, crosses, self.gold.incidence)
             last = None if isinstance(model, str) else model.network.config.get_text_config().num_hidden_layers
             row = {"layer": last if card.layer is None else card.layer, **with_intervals(draws)}
             row |= {"mrr": ranking_metrics(scores, self.gold.incidence)["mrr"], "crosses": int(crosses.sum())}
-            row |= {"rule": rule, "regime": regime, "auc_control": control, "scores": scores}
+            row |= {"rule": rule, "regime": regime, "auc_control": control, "scores": scores, "standard": standard}
             yield row | {"verdict": measured_level(row), "precision": card.precision, "commit": card.revision}, draws
 
 # %% ../../nbs/evaluation/04_sweeps.ipynb #ee884c30
@@ -208,7 +212,10 @@ _DIFFERENCES = [re.sub("^(auc|f1)", r"\1_diff", name) for name in _MEASURES]
 _OTHERS = ["mrr", "crosses", "rule", "regime", "verdict", "precision", "commit", "error", "auc_control"]
 
 
-def _gathered(rows: list[dict[str, Any]], draws: dict[int, pd.DataFrame], gold: Context) -> Sweep:
+def _gathered(results: Mapping[int, list[Any]], gold: Context) -> Sweep:
+    "The sweep so far, from the rows and draws of each model and revision, by its place in the order."
+    found = [pair for place in sorted(results) for pair in results[place]]
+    rows, draws = [row for row, _ in found], {i: drawn for i, (_, drawn) in enumerate(found) if drawn is not None}
     table = pd.DataFrame(rows, columns=[*SETTING, *_MEASURES, *_DIFFERENCES, *_OTHERS])
     table = table.astype({"layer": "Int64", "crosses": "Int64"}).assign(reference=False)
     for taught in False, True:
@@ -219,7 +226,7 @@ def _gathered(rows: list[dict[str, Any]], draws: dict[int, pd.DataFrame], gold: 
     axes = {"row": list(draws), "object": list(gold.objects), "attribute": list(gold.attributes)}
     scores = xr.DataArray(np.reshape([rows[i]["scores"] for i in draws], (len(draws), *gold.shape)), axes, list(axes))
     settings = {name: ("row", [rows[i][name] for i in draws]) for name in SETTING}
-    return Sweep(table, dict(draws), gold, scores.assign_coords(settings))
+    return Sweep(table, draws, gold, scores.assign_coords(settings))
 
 # %% ../../nbs/evaluation/04_sweeps.ipynb #0a03bbbe
 def _listed(values: Any) -> list[Any]:
@@ -293,17 +300,20 @@ def sweep(
     _check(job, _listed(readers))
     for name in loading:
         check_choice("An option of sweep", name, ("device", "precision", "trust_remote_code"))
-    models, rows, draws = _listed(models), list[dict[str, Any]](), dict[int, pd.DataFrame]()
+    models, results = _listed(models), dict[int, list[Any]]()
     if not models or (revisions and any(hasattr(m, "network") or str(m).startswith("openai:") for m in models)):
         raise InputError("Give one or more models. With revisions, give their names, since each has to be loaded.")
     names = numbered(model.name if hasattr(model, "network") else str(model) for model in models)
-    for (name, model), revision in product(zip(names, models), [*map(str, _listed(revisions))] or [""]):
+    versions = [*map(str, _listed(revisions))] or [""]
+    order = list(enumerate(product(zip(names, models), versions)))
+    order.insert(0, order.pop(len(versions) - 1))
+    for place, ((name, model), revision) in order:
         for row, drawn in _read(model, revision or None, _listed(readers), job, loading):
             if drawn is None:
                 warn(f"{name} {revision} failed with {row['reader']}: {row['error']}".replace("  ", " "))
-            draws |= {} if drawn is None else {len(rows): drawn}
-            rows.append({"model": name, "revision": revision, **row})
+            job.standard = job.standard or row.get("standard")
+            results.setdefault(place, []).append(({"model": name, "revision": revision, **row}, drawn))
         gc.collect()
         if progress:
-            progress(_gathered(rows, draws, truth))
-    return _gathered(rows, draws, truth)
+            progress(_gathered(results, truth))
+    return _gathered(results, truth)

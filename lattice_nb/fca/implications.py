@@ -124,14 +124,28 @@ class Implications(Sequence[Implication]):
             chosen(self._attributes, premise), chosen(self._attributes, conclusion), int(self._support[index])
         )
 
-    def to_pandas(self) -> pd.DataFrame:
-        "One row for each rule."
-        rows = [(listed(rule.premise, ", "), listed(rule.conclusion, ", "), rule.support) for rule in self]
+    @property
+    def supported(self) -> int:
+        "How many of the rules are not vacuous."
+        return int(np.count_nonzero(self._support))
+
+    def to_pandas(self, vacuous: bool = False) -> pd.DataFrame:
+        "One row for each rule that some object obeys, and with `vacuous` for the others too."
+        rules = self if vacuous else self[: self.supported]
+        rows = [(listed(rule.premise, ", "), listed(rule.conclusion, ", "), rule.support) for rule in rules]
         return pd.DataFrame(rows, columns=["premise", "conclusion", "support"])
 
+    def lines(self, most: int) -> list[str]:
+        "The best supported rules as text, and what is left out."
+        shown, vacuous = [str(rule) for rule in self[: min(most, self.supported)]], len(self) - self.supported
+        if self.supported > most:
+            shown.append(f"… and {self.supported - most:,} more.")
+        if vacuous:
+            shown.append(f"Not shown: {counted(vacuous, 'vacuous rule')}, whose premise no object has.")
+        return shown
+
     def __repr__(self) -> str:
-        more = ["…"] if len(self) > 10 else []
-        return "\n".join([counted(len(self), "implication"), *map(str, self[:10]), *more])
+        return "\n".join([counted(len(self), "implication"), *self.lines(10)])
 
 # %% ../../nbs/fca/08_implications.ipynb #220dd30c
 def canonical_basis(

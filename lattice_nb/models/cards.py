@@ -26,6 +26,9 @@ class Card:
     answered_by: str | None = None  # the model that a server says it used, whatever name it was given
     asked_with: str | None = None  # the options that went with each request to it
 
+    def __str__(self) -> str:
+        return f"{self.name} @{self.revision[:7]}" if self.revision else self.name
+
     def plain(self) -> dict[str, Any]:
         "The facts that apply, as they stand in provenance.json and the report."
         stated = [field.name for field in fields(self) if getattr(self, field.name) != field.default]

@@ -27,6 +27,7 @@ from tqdm import tqdm
 from ..files.errors import InputError, check_choice, require, some, tell, warn
 from ..files.writing import PathLike, composed
 from .cache import Cache, Vector
+from .cards import Card
 
 # %% ../../nbs/models/11_encoders.ipynb #a582cfbb
 @dataclass(frozen=True, repr=False)
@@ -64,7 +65,8 @@ class Encoder:
         return np.stack([known[text] for text in texts])
 
     def __repr__(self) -> str:
-        return f"<Encoder: {self.name}>"
+        described = describe_encoder(self.name)
+        return f"<Encoder: {Card(self.name, revision=described['revision'])}>"
 
 # %% ../../nbs/models/11_encoders.ipynb #232b5978
 def load_body(name: str, trust_remote_code: bool = False, revision: str | None = None) -> Any:

@@ -112,7 +112,8 @@ class LanguageModel:
         return token_limit(self.network, self.tokenizer)
 
     def __repr__(self) -> str:
-        return f"<LanguageModel: {self.name}, {self.kind}, {self.precision} on {self.network.device}>"
+        named = Card(self.name, revision=self.revision)
+        return f"<LanguageModel: {named}, {self.kind}, {self.precision} on {self.network.device}>"
 
 
 def card_of(model: LanguageModel) -> Card:

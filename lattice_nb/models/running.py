@@ -22,6 +22,7 @@ from torch import Tensor
 
 from .eight_bit import side_by_side
 from .loading import LanguageModel, fingerprint
+from .masked import log_normaliser, log_probabilities
 from .pieces import Ids, tokenise
 from lattice_nb.models.prefixes import (
     MOST_NODES,
@@ -78,9 +79,9 @@ def read_plainly(network: Any, method: str, batch: Sequence[Prompt], layers: Lay
         with lens(network, layers[i : i + 1]):
             logits = network(input_ids=ids).logits[:, : ids.shape[1]].float()
         if method == "fill":
-            found.append(logits.flatten(0, 1)[rows].log_softmax(-1))
+            found.append(log_probabilities(logits.flatten(0, 1)[rows]))
         else:
-            found.append(logits[:, :-1].log_softmax(-1).gather(2, ids[:, 1:, None]).flatten())
+            found.append(log_probabilities(logits[:, :-1]).gather(2, ids[:, 1:, None]).flatten())
     return torch.stack(found, dim=1)
 
 # %% ../../nbs/models/08_running.ipynb #92cd922e
@@ -89,7 +90,7 @@ VOCABULARIES = 256  # the most rows of logits held at once
 
 def _normalisers(shortcut: Shortcut, states: Tensor) -> Tensor:
     parts = torch.split(states.flatten(0, 1), 128)
-    return torch.cat([shortcut.decoder(part).float().logsumexp(-1) for part in parts]).reshape(states.shape[:2])
+    return torch.cat([log_normaliser(shortcut.decoder(part)) for part in parts]).reshape(states.shape[:2])
 
 
 def fill_quickly(shortcut: Shortcut, batch: Sequence[Prompt], layers: Layers) -> Tensor:
@@ -109,7 +110,7 @@ def next_quickly(shortcut: Shortcut, batch: Sequence[Prompt], layers: Layers) ->
     for start in range(0, len(states), VOCABULARIES):
         here = (start <= steps) & (steps < start + VOCABULARIES)
         for i, layer in enumerate(states[start : start + VOCABULARIES].unbind(1)):
-            found[here, i] = shortcut.decoder(layer).float().log_softmax(-1)[steps[here] - start, tokens[here]].cpu()
+            found[here, i] = log_probabilities(shortcut.decoder(layer))[steps[here] - start, tokens[here]].cpu()
     return found
 
 # %% ../../nbs/models/08_running.ipynb #002c33b8
@@ -124,7 +125,7 @@ def _agrees(model: LanguageModel, shortcut: Shortcut) -> bool:
         # The sentence's first two tokens are the preamble, and the rest is the second branch of a tree.
         tree = prefix_tree([trial[2].ids[2:], ids[2:-1]])
         states = tree_states(shortcut, tree, tree.paths[1], (), shortcut.memory(ids[:2]), 2)
-        found = shortcut.decoder(states[:, 0]).float().log_softmax(-1)[range(len(states)), ids[3:]]
+        found = log_probabilities(shortcut.decoder(states[:, 0]))[range(len(states)), ids[3:]]
         expected = read_plainly(model.network, "next", trial[1:2], ())[2:, 0]
     else:
         return False

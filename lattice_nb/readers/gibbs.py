@@ -6,6 +6,7 @@
 __all__ = ['Conditional', 'walk', 'Discovery', 'discover']
 
 # %% ../../nbs/readers/07_gibbs.ipynb #74fb8a00
+import textwrap
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
@@ -16,7 +17,7 @@ from scipy.special import softmax
 from tqdm import trange
 
 from ..fca.bits import Floats
-from ..files.errors import InputError
+from ..files.errors import InputError, counted
 from ..models.engine import Engine
 from ..models.loading import LanguageModel
 from ..models.running import Prompt, Readout
@@ -105,9 +106,15 @@ class Discovery:
         return pd.DataFrame(list(rows.values()), list(rows), ["distinct", "stay", "top_share", "r_hat"])
 
     def __repr__(self) -> str:
-        return (
-            f"<Discovery: {len(self.objects)} objects, {len(self.attributes)} attributes, from {self.prompts} prompts>"
-        )
+        lines = [f"<Discovery, from {counted(self.prompts, 'prompt')}>"]
+        for slot, words in zip(SLOTS, (self.objects, self.attributes)):
+            more = ", …" if len(words) > 40 else ""
+            lines.append(
+                textwrap.fill(
+                    f"{counted(len(words), slot)}: {', '.join(words[:40])}{more}", 100, subsequent_indent="  "
+                )
+            )
+        return "\n".join(lines)
 
 # %% ../../nbs/readers/07_gibbs.ipynb #51ed0514
 def discover(

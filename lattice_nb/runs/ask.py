@@ -10,7 +10,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from ..fca.formats import AnyTable
-from ..files.errors import InputError, check_choice, check_type, warn
+from ..files.errors import InputError, check_type, warn
 from ..files.writing import provenance
 from ..groups.drafting import with_settings
 from ..groups.tree import Tree
@@ -23,6 +23,7 @@ from ..readers.truth import Asker, TruthReader, truth_reader, with_head
 from .cells import cells_of, noted, one_layer, read_table, run_of
 from .run import Origin, Run
 from .tables import Options, Table
+from ..scoring.binarising import Pool
 from ..sorting.nouns import line_for
 from ..sorting.sorted import sort_rows
 
@@ -30,13 +31,11 @@ if TYPE_CHECKING:
     from lattice_nb.models.loading import LanguageModel
 
 # %% auto #0
-__all__ = ['LOADING', 'plan_questions', 'preview', 'at_layers', 'ask']
+__all__ = ['plan_questions', 'preview', 'at_layers', 'ask']
 
 # %% ../../nbs/runs/05_ask.ipynb #40999134
 def plan_questions(patterns: Iterable[str] | str | None = None, **options: Any) -> tuple[list[Pattern], Options]:
     "The patterns and options of `ask`, checked without a model. No patterns means the automatic wording."
-    for name in options:
-        check_choice("An option of ask", name, ("articles", "pool", "rule", "threshold", "per_object"))
     chosen = Options().but(**options)
     given = [patterns] if isinstance(patterns, str) else list(() if patterns is None else patterns)
     return parse_patterns(given, chosen.articles) if given else [], chosen
@@ -93,9 +92,6 @@ def _asked_table(asker: Asker, cells: Cells, access: Access, options: Options, l
     return read_table(reader, cells, replace(access, loaded=(judge,)), options)
 
 # %% ../../nbs/runs/05_ask.ipynb #8caebbf6
-LOADING = ("device", "precision", "revision", "trust_remote_code")
-
-
 def ask(
     model: LanguageModel | str | None,
     objects: Iterable[str],
@@ -114,10 +110,19 @@ def ask(
     cache: bool = True,
     batch_size: int | None = None,
     client: Any = None,  # a Dask client
-    **options: Any,  # articles, pool, rule, threshold or per_object; or, with a model's name, those of load_model
+    articles: bool | None = None,  # this and the next four are as for `probe`
+    pool: Pool | None = None,
+    rule: str | None = None,
+    threshold: float | None = None,
+    per_object: float | None = None,
+    device: str | None = None,  # this and the next three are passed to `load_model`, if `model` is a name
+    precision: str | None = None,
+    revision: str | None = None,
+    trust_remote_code: bool = False,
 ) -> Run:
     "Ask `model` whether each object has each attribute, or else what kinds of object there are."
-    loading = {name: options.pop(name) for name in LOADING if name in options}
+    options: dict[str, Any] = dict(articles=articles, pool=pool, rule=rule, threshold=threshold, per_object=per_object)
+    loading = dict(device=device, precision=precision, revision=revision, trust_remote_code=trust_remote_code)
     parsed, chosen = plan_questions(patterns, **options)
     _check_request(attributes is not None, by, suggest, pattern=parsed or None, labels=labels, layer=layer, **options)
     cells, blank = cells_of(objects, attributes, parsed, labels, texts), with_settings(Tree(), groups, base_iri)

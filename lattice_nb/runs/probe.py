@@ -26,6 +26,7 @@ from ..readers.slots import SlotReader, slot_warnings
 from .cells import cells_of, noted, one_layer, read_table, run_of
 from .run import Run
 from .tables import PRESETS, Options
+from ..scoring.binarising import Pool
 
 if TYPE_CHECKING:
     from lattice_nb.models.encoders import Encoder
@@ -73,17 +74,50 @@ def probe(
     attributes: Iterable[str],
     *,
     preset: str | None = None,
-    groups: int | None = None,  # the size of the taxonomy; usually 20
+    direction: str | None = None,
+    method: str | None = None,
+    articles: bool | None = None,
+    pool: Pool | None = None,
+    calibrate: bool | None = None,
+    per_piece: bool | None = None,
+    rule: str | None = None,
+    threshold: float | None = None,
+    per_object: float | None = None,
+    groups: int | None = None,
     labels: AnyTable | None = None,
     encoder: Encoder | None = None,
-    layer: int | None = None,  # read this layer through the model's head, in place of the last
+    layer: int | None = None,
     cache: bool = True,
     batch_size: int | None = None,
-    client: Any = None,  # a Dask client
-    **options: Any,  # any field of `Options`
+    client: Any = None,
 ) -> Run:
-    "Read from `model` how well each attribute suits each object."
-    parsed, chosen = plan(patterns, preset, **options)
+    """Read from `model` how well each attribute suits each object, by filling the slots of `patterns`.
+
+    A pattern is a sentence such as "The {object} can {attribute}." An option left at None takes the preset's value.
+
+    - `preset`: "default", or "paper" for the protocol behind Xiong and Staab's tables.
+    - `direction`: the slot that is masked and scored, "attribute" or "object", or by default "both".
+    - `method`: how a word of several pieces is scored, by "masks" (the default) or as a "chain".
+    - `articles`: whether an a or an before a slot agrees with each word, as it does by default.
+    - `pool`: how the patterns are combined: "avg" (the default), "max", or a function such as `np.median`.
+      It is called as `pool(values, axis=-1)` on an array of objects × attributes × patterns.
+    - `calibrate`: False keeps the raw probabilities.
+    - `per_piece`: True normalises raw probabilities by the length of the word.
+    - `rule`: how scores become crosses: "auto" (the default), "log-minmax" (Eq. 7), "minmax", "sigmoid", "relative",
+      "leaders", "rank" or "probability".
+    - `threshold`: where the rule cuts, from 0 to 1.
+    - `per_object`: about how many attributes each object should get, in place of a threshold.
+    - `groups`: the size of the taxonomy, which is usually 20.
+    - `labels`: cells that you know, as a Context, a file or a DataFrame.
+    - `encoder`: a sentence encoder, whose cosines are combined with the model's scores.
+    - `layer`: the layer to read through the model's head, in place of the last.
+    - `cache`: False neither reads nor writes the score cache.
+    - `batch_size`: the most prompts in one batch.
+    - `client`: a Dask client, on whose workers the batches run.
+    """
+    asking: dict[str, Any] = {"direction": direction, "method": method, "articles": articles}
+    scoring: dict[str, Any] = {"pool": pool, "calibrate": calibrate, "per_piece": per_piece}
+    parsed, chosen = plan(patterns, preset, **asking, **scoring, rule=rule, threshold=threshold, per_object=per_object)
     cells, blank = cells_of(objects, attributes, parsed, labels), with_settings(Tree(), groups)
     models = tuple(model) if isinstance(model, Sequence) else (model,)
     if not models or not all(hasattr(one, "network") for one in models):

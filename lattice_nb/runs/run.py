@@ -206,7 +206,7 @@ class Run(CellViews):
     @property
     def evidence(self) -> Evidence:
         "The views behind the scores, and the signs of their quality."
-        return _needed(self.table).belief.evidence
+        return calibrate(_needed(self.table).reading, self.options)
 
     @property
     def raw_scores(self) -> pd.DataFrame:
@@ -247,7 +247,7 @@ class Run(CellViews):
             counted(len(self.attributes), "attribute" if self.table else "kind"),
         ]
         sizes += [counted(len(self.patterns), "pattern")] if self.table else []
-        return f"<Run: {', '.join(self.models)}; {' × '.join(sizes)}>\n{self.cut}"
+        return f"<Run: {', '.join(map(str, self.reader.models))}; {' × '.join(sizes)}>\n{self.cut}"
 
     def _repr_html_(self) -> str:
         from lattice_nb.views.report import run_html

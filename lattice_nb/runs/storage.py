@@ -184,7 +184,12 @@ def _saved_results(results: Results, part: str) -> tuple[Settings, Arrays]:
 def _saved_table(table: Table) -> tuple[Settings, Arrays]:
     reading, tensor, (results, arrays) = table.reading, table.reading.tensor, _saved_results(table.results, "table")
     axes = {axis: names.values.tolist() for axis, names in tensor.coords.items() if axis not in ("object", "attribute")}
-    saved = {"reader": _saved_reader(reading.reader), "axes": axes, "options": table.options, "results": results}
+    saved = {
+        "reader": _saved_reader(reading.reader),
+        "axes": axes,
+        "options": table.options.plain(),
+        "results": results,
+    }
     saved |= {"arrays": {name: array.dims for name, array in tensor.data_vars.items()}}
     saved |= {"curve": reading.curve, "level": reading.level, "notes": reading.notes, "doubts": reading.doubts}
     return saved, arrays | {f"reading.{name}": array.values for name, array in tensor.data_vars.items()}

@@ -21,7 +21,7 @@ from ..fca.formats import AnyTable, as_context
 from ..files.errors import InputError, check_choice, some, warn
 from ..files.names import matched
 from ..readers.reading import Reader, Reading
-from ..scoring.binarising import POOLS, RULES, Cut, cut, pooled
+from ..scoring.binarising import POOLS, RULES, UNSAVED, Cut, Pool, cut, pooled
 from ..scoring.calibration import Evidence, automatic_cut, automatic_rule, weigh, weigh_odds
 from ..scoring.confidence import Results, Tally, calibrated_odds, ignorance, judge, pattern_quality, tempered
 from ..scoring.labels import inferred, learn, learnt_level, object_features
@@ -38,7 +38,7 @@ class Options:
     direction: str = "both"  # or the one slot to mask: "attribute" or "object"
     method: str = "masks"  # or "chain", for words of several pieces
     articles: bool = True  # make a/an agree with each word
-    pool: str = "avg"  # or "max"
+    pool: Pool = "avg"  # or "max", or a function
     calibrate: bool = True  # False keeps the raw probabilities
     per_piece: bool = False  # normalise raw probabilities by length; calibration does so in its own way
     rule: str = "auto"
@@ -48,12 +48,19 @@ class Options:
     def __post_init__(self) -> None:
         check_choice("direction", self.direction, ("attribute", "object", "both"))
         check_choice("method", self.method, ("masks", "chain"))
-        check_choice("pool", self.pool, POOLS)
+        if callable(self.pool):
+            pooled(np.full((2, 2, 2), 0.5), self.pool)  # it fails now, and not after the model has been read
+        elif self.pool != UNSAVED:
+            check_choice("pool", self.pool, POOLS)
         check_choice("rule", self.rule, ("auto", *RULES))
         if self.threshold is not None and (self.per_object is not None or not 0 <= self.threshold <= 1):
             raise InputError("Give a threshold from 0 to 1, or a number of attributes per object, but not both.")
         if self.per_object is not None and not 0 < self.per_object < np.inf:
             raise InputError(f"The number of attributes per object must be above 0, not {self.per_object}.")
+
+    def plain(self) -> dict[str, Any]:
+        "These options as a file or a report can hold them."
+        return vars(self) | ({"pool": UNSAVED} if callable(self.pool) else {})
 
     def but(self, **changes: Any) -> Options:
         "These options with `changes`. A value of None changes nothing, and a new cut replaces the old one."
@@ -213,7 +220,8 @@ class Table:
     @property
     def features(self) -> Floats:
         "A vector for each object, by which similar ones are found."
-        return self.belief.features
+        lost = self.options.pool == UNSAVED  # any pooling will do for that
+        return (believe(self.reading, self.options.but(pool="avg")) if lost else self.belief).features
 
     @property
     def inferred(self) -> Mask:

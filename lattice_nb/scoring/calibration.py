@@ -18,7 +18,7 @@ from sklearn.neighbors import kneighbors_graph
 
 from ..fca.bits import Floats
 from ..models.vectors import unit_rows
-from .binarising import Cut, cut, pooled, standardised
+from .binarising import Cut, Pool, cut, pooled, standardised
 from .contrast import contrast
 
 # %% ../../nbs/scoring/03_calibration.ipynb #eee2c1d9
@@ -89,7 +89,7 @@ class Evidence:
     near: sparse.csr_array | None = None  # mixes each row with its neighbours
     prior: Floats | None = None
 
-    def scores(self, pool: str, luck: Floats | None = None) -> Floats:
+    def scores(self, pool: Pool, luck: Floats | None = None) -> Floats:
         "One score for each cell. `luck` multiplies the weights, for resampling."
         combined = pooled(self.views, pool, self.weights if luck is None else self.weights * luck)
         if self.near is None or self.prior is None:
@@ -125,6 +125,7 @@ def weigh(
     calibrate: bool = True,
     kinds: Sequence[str] = ("masked",),
     settings: Calibration = Calibration(),
+    like: Evidence | None = None,  # whose regime and doubt to use, so that the two can be compared
 ) -> Evidence:
     "The evidence in a tensor of slot probabilities, whose models are of the given `kinds`."
     read = {str(direction): views_of(tensor, str(direction)) for direction in tensor.direction.values}
@@ -138,11 +139,12 @@ def weigh(
     if not calibrate or min(means.shape[:2]) < 2:
         return Evidence("raw", np.exp(np.mean([p for p, _ in read.values()], axis=0)), equal, *signs)
     masked_choice = covered >= settings.choice_coverage and firmness >= settings.choice_nats
-    if masked_choice or ("masked" not in kinds and firmness >= settings.causal_nats):
+    is_choice = masked_choice or ("masked" not in kinds and firmness >= settings.causal_nats)
+    if like.regime == "choice" if like else is_choice:
         return Evidence("choice", _choices(tensor, log_prob, settings), equal, *signs)
 
     views = np.dstack(contrasts)
-    weights, doubt = np.ones(views.shape[2]), _doubt(sizes[0], agreement, settings)
+    weights, doubt = np.ones(views.shape[2]), like.doubt if like else _doubt(sizes[0], agreement, settings)
     if "similarity" in tensor:
         views = np.dstack([views, _likeness(tensor, settings) * views.std()])
         weights = np.append(weights, settings.encoder * weights.sum())
@@ -176,7 +178,7 @@ def automatic_rule(evidence: Evidence, hinted: bool = False, settings: Calibrati
     return "rank", "the contrast is weak, so it was smoothed over similar objects and its upper part is kept."
 
 
-def automatic_cut(evidence: Evidence, pool: str = "avg", settings: Calibration = Calibration()) -> Cut:
+def automatic_cut(evidence: Evidence, pool: Pool = "avg", settings: Calibration = Calibration()) -> Cut:
     "The crosses that `evidence` gives when nothing else is asked for."
     rule, reason = automatic_rule(evidence, False, settings)
     return cut(evidence.scores(pool), rule, reason=reason)

@@ -91,7 +91,6 @@ def write_run(
 ) -> Path:
     "Write a run's output folder. Extra `tables` go into the report under their titles."
     context = run.context()
-    strength = pd.DataFrame(run.cut.strength.clip(0, 1), list(run.objects), list(run.attributes))
     files = _context_files(context) | _taxonomy_files(found := taxonomy(run), str(run.verdict))
     files |= {
         RUN_FILE: run_bytes(run),
@@ -99,7 +98,7 @@ def write_run(
         "scores.csv": table_csv(run.scores),
         "confidence.csv": table_csv(run.confidence.round(3)),
         "lattice.svg": rendered(drawable(context).draw(confidence=run.concept_confidence).figure(), "svg"),
-        "heatmap.png": rendered(heatmap(strength, context, f"strength ({run.cut.rule})"), "png"),
+        "heatmap.png": rendered(heatmap(run), "png"),
         "report.html": run_report(
             run, evaluation, namer, [section(title, "", table) for title, table in (tables or {}).items()], found
         ),
@@ -144,7 +143,7 @@ def write_lattice(
             f"{len(lattice.context.objects):,} objects are too many. Raise --min-support, or call Lattice.write."
         )
     if implications is not None:
-        files["implications.csv"] = table_csv(implications.to_pandas())
+        files["implications.csv"] = table_csv(implications.to_pandas(vacuous=True))
     return write_folder(folder, files)
 
 # %% ../../nbs/views/07_outputs.ipynb #e844b29c

@@ -34,8 +34,11 @@ def clustered(values: ArrayLike) -> NDArray[np.int64]:
     return np.asarray(hierarchy.leaves_list(hierarchy.linkage(rows, "ward", optimal_ordering=len(rows) < 600)))
 
 
-def heatmap(scores: pd.DataFrame, context: Context | None = None, label: str = "score") -> Figure:
-    "A clustered picture of `scores`, with dots at the crosses of `context`. Very long axes name every few rows."
+def heatmap(scores: Run | pd.DataFrame, context: Context | None = None, label: str = "score") -> Figure:
+    "A clustered picture of a run, or of `scores` with dots at the crosses of `context`."
+    if isinstance(scores, Run):
+        strength = pd.DataFrame(scores.cut.strength.clip(0, 1), list(scores.objects), list(scores.attributes))
+        return heatmap(strength, context or scores.context(), f"strength ({scores.cut.rule})")
     table = scores.iloc[clustered(scores), clustered(scores.T)]
     names = [[shortened(str(name)) for name in axis] for axis in table.axes]
     steps = [-(-len(axis) // MAX_LABELS) for axis in names]
@@ -43,7 +46,7 @@ def heatmap(scores: pd.DataFrame, context: Context | None = None, label: str = "
     height, width = (max(1.6, 0.15 * len(axis) / step) for axis, step in zip(names, steps))
     headings = 2 * margins[1] if height > 8 else margins[1]  # a tall table has them at both ends
     with plain_text(names[0] + names[1]):
-        figure = Figure((width + margins[0] + 1.3, height + headings + 0.6), layout="constrained")
+        figure = Plot((width + margins[0] + 1.3, height + headings + 0.6), layout="constrained")
         axes = figure.subplots()
         bar = {"label": label, "shrink": min(1, 2.5 / height), "anchor": (0, 1), "pad": 0.02}
         sns.heatmap(table, ax=axes, cmap="cividis", xticklabels=False, yticklabels=False, cbar_kws=bar, rasterized=True)

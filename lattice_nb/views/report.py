@@ -7,7 +7,6 @@ from __future__ import annotations
 
 import base64
 from collections.abc import Iterable, Mapping
-from dataclasses import asdict
 from importlib.resources import files
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -80,7 +79,7 @@ def _size(context: Context) -> str:
 
 
 def _against_gold(evaluation: Evaluation) -> Section:
-    note = "With 95% intervals over objects. The baselines use no model, and attribute frequency peeks at gold."
+    note = "With 95% bootstrap intervals. The baselines use no model, and attribute frequency peeks at gold."
     cells = evaluation.table(["mrr", "hit@1", "f1", "precision", "recall", "auc", "ap"])
     measures = {name.replace("_", " "): round(value, 3) for name, value in evaluation.lattice_metrics.items()}
     return section("Against gold", note, cells, facts(measures))
@@ -92,7 +91,7 @@ def _how_made(run: Run) -> Section:
         said = (key if v is True else v if isinstance(v, str) else f"{key} {v}" for key, v in model.plain().items())
         made[f"model {i}"] = ", ".join(said)
     unused = () if run.table and "log_prob" in run.tensor else ("direction", "method", "per_piece")
-    options = asdict(run.options) if run.table else {}
+    options = run.options.plain() if run.table else {}
     made |= {name: value for name, value in options.items() if value is not None and name not in unused}
     reader = run.reader
     recorded = {"reader": reader.name, "domain": domain_of(reader), "encoder": getattr(reader, "encoder", None)}
