@@ -21,7 +21,7 @@ from ..fca.formats import AnyTable, as_context
 from ..files.errors import InputError, check_choice, some, warn
 from ..files.names import matched
 from ..readers.reading import Reader, Reading
-from ..scoring.binarising import POOLS, RULES, UNSAVED, Cut, Pool, cut, pooled
+from ..scoring.binarising import POOLS, RULES, UNSAVED, Cut, cut, pooled
 from ..scoring.calibration import Evidence, automatic_cut, automatic_rule, weigh, weigh_odds
 from ..scoring.confidence import Results, Tally, calibrated_odds, ignorance, judge, pattern_quality, tempered
 from ..scoring.labels import inferred, learn, learnt_level, object_features
@@ -38,7 +38,7 @@ class Options:
     direction: str = "both"  # or the one slot to mask: "attribute" or "object"
     method: str = "masks"  # or "chain", for words of several pieces
     articles: bool = True  # make a/an agree with each word
-    pool: Pool = "avg"  # or "max", or a function
+    pool: Any = "avg"  # or "max", or a function; the reader of saved runs cannot take the type Pool
     calibrate: bool = True  # False keeps the raw probabilities
     per_piece: bool = False  # normalise raw probabilities by length; calibration does so in its own way
     rule: str = "auto"

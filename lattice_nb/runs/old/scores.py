@@ -150,19 +150,19 @@ def _unlabelled(reading: Reading, options: Options) -> tuple[Array, str, bool]:
     tensor, kinds, read = reading.tensor, [card.kind for card in reading.reader.models], {}
     if options.per_piece and not options.calibrate:
         tensor = tensor.assign(log_prob=tensor.log_prob / tensor.pieces, pieces=xr.ones_like(tensor.pieces))
-    shape, pool = (tensor.sizes["object"], tensor.sizes["attribute"], -1), str(options.pool)
+    shape = tensor.sizes["object"], tensor.sizes["attribute"], -1
     for name in tensor.direction.values:
         read[name] = [
             tensor[key].sel(direction=name).values.astype(float).reshape(shape) for key in ("log_prob", "pieces")
         ]
     if not options.calibrate or min(shape[:2]) < 2:
         raw = np.exp(np.mean([log_prob for log_prob, _ in read.values()], axis=0))
-        return _pool(raw, pool), "rank" if shape[1] == 1 else "relative", False
+        return _pool(raw, options.pool), "rank" if shape[1] == 1 else "relative", False
     if "attribute" in read:
         views = _choices(read["attribute"][0], read["attribute"][1], "masked" not in kinds)
         if views is not None:
-            return _pool(views, pool), "relative", False
-    return *_contrasted(tensor, read, kinds, pool), True
+            return _pool(views, options.pool), "relative", False
+    return *_contrasted(tensor, read, kinds, options.pool), True
 
 # %% ../../../nbs/runs/old/02_scores.ipynb #6ee46ae3
 def _covariance(these: Array, those: Array) -> Array:
