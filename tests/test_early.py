@@ -88,9 +88,10 @@ def fitted(smol):
 
 
 @pytest.fixture
-def head(fitted, monkeypatch):
+def head(smol, fitted, monkeypatch):
     """That head, as if it shipped."""
-    monkeypatch.setattr(judges, "shipped", lambda _: Shipped(SMOL, None, fitted))
+    known = Shipped(SMOL, judge_for(smol)[1], fitted)
+    monkeypatch.setattr(judges, "shipped", lambda _: known)
     monkeypatch.setattr(Stopping, "most_error", 2)
     return fitted
 
@@ -113,7 +114,8 @@ def test_a_shipped_head_is_used_saved_and_used_again(smol, head, tmp_path):
 
 def test_a_head_that_disagrees_is_dropped_and_the_verdict_says_so(smol, head, monkeypatch):
     wrong = replace(head, weights=(*head.weights[:-1], 20.0))
-    monkeypatch.setattr(judges, "shipped", lambda _: Shipped(SMOL, None, wrong))
+    known = Shipped(SMOL, judge_for(smol)[1], wrong)
+    monkeypatch.setattr(judges, "shipped", lambda _: known)
     run = ask(smol, OBJECTS, ATTRIBUTES)
     assert "read with every layer" in str(run.verdict) and run.reader.models[0].stopped_at is None
     assert run.tensor.equals(ask(smol, OBJECTS, ATTRIBUTES, exact=True).tensor)

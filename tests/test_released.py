@@ -53,6 +53,14 @@ def surface():
 
 
 ONCE = ["multiple", "TRAIT", "False"]  # a flag may become repeatable
+# What the released functions took through **options.
+TUNING = [[name, "KEYWORD_ONLY", "None"] for name in ("articles", "pool", "rule", "threshold", "per_object")]
+SPELT_OUT = {
+    "probe": TUNING + [[name, "KEYWORD_ONLY", "None"] for name in ("direction", "method", "calibrate", "per_piece")],
+    "ask": TUNING
+    + [[name, "KEYWORD_ONLY", "None"] for name in ("device", "precision", "revision")]
+    + [["trust_remote_code", "KEYWORD_ONLY", "False"]],
+}
 RELEASED = json.loads((Path(__file__).parent / "fixtures/released.json").read_text())
 CHANGED = "".join(re.findall(r"^\|[^|]*", (Path(__file__).parents[1] / "CHANGELOG.md").read_text(), re.MULTILINE))
 
@@ -69,6 +77,7 @@ def test_nothing_released_is_gone_or_changed():
         required = [p[0] for p in before if p[2] is None]  # such an argument may gain a default
         now = [[p[0], p[1], None] if p[0] in required else p for p in now]
         positional = [p for p in before if p[1] == "POSITIONAL_OR_KEYWORD"]
+        before = [each for p in before for each in (SPELT_OUT.get(name, [p]) if p[1] == "VAR_KEYWORD" else [p])]
         faults += [f"{name} has changed {p[0]}" for p in before if p not in now and p != ONCE]
         faults += [f"{name} needs {p[0]}" for p in now if p not in before and p[2] is None and "VAR" not in p[1]]
         faults += [] if now[: len(positional)] == positional else [f"{name} has another order"]

@@ -11,11 +11,13 @@ import pandas as pd
 import pytest
 import torch
 from conftest import DISTILBERT, DISTILGPT2, context_of, run_of
+from sklearn.metrics import roc_auc_score
 
 import lattice_nb as ln
 from lattice_nb.fca.context import little_zoo
 from lattice_nb.models.running import Runner
 from lattice_nb.readers.asking import INSTRUCTION, preamble
+from lattice_nb.scoring.calibration import weigh
 
 pytestmark = pytest.mark.filterwarnings("ignore::lattice_nb.LatticeWarning")
 ZOO, PATTERN = little_zoo(), "A {object} can {attribute}."
@@ -57,14 +59,15 @@ def test_all_layers_take_no_more_passes_and_equal_single_runs(name, reader):
             tables.append(ln.sweep(ZOO, model, patterns=PATTERN, layers=layers, readers=reader, cache=False).table)
         counts.append(passes.call_count)
     assert counts[0] == counts[1] and tables[1].layer.tolist() == list(range(7))
-    for layer in None, 2:
-        options = {"layer": layer, "patterns": PATTERN}
-        run = (
-            ln.ask(model, *WORDS, **options)
-            if reader == "ask"
-            else ln.probe(model, objects=ZOO.objects, attributes=ZOO.attributes, **options)
-        )
-        assert tables[1].auc[layer or 6] == pytest.approx(ln.evaluate(run, ZOO)["auc"])
+    last, early = (
+        getattr(ln, reader)(model, objects=ZOO.objects, attributes=ZOO.attributes, patterns=PATTERN, layer=layer)
+        for layer in (None, 2)
+    )
+    assert tables[1].auc[6] == pytest.approx(ln.evaluate(last, ZOO)["auc"])
+    scores = (
+        weigh(early.tensor, True, [model.kind], like=last.evidence).scores("avg") if reader == "probe" else early.scores
+    )
+    assert tables[1].auc[2] == pytest.approx(roc_auc_score(ZOO.incidence.ravel(), np.ravel(scores)))
     assert tables[0].loc[0, ["auc", "f1", "rule"]].equals(tables[1].loc[6, ["auc", "f1", "rule"]])
 
 
@@ -150,10 +153,8 @@ def test_every_layer_is_scored_as_the_last_is(distilbert, tmp_path):
 
     data, pattern = ln.load_dataset("regions"), "The official language of {object} is {attribute}."
     gold = data.gold.select(data.gold.objects[::6])
-    words, swept = (
-        (gold.objects, gold.attributes),
-        ln.sweep(gold.to_pandas(), distilbert, patterns=pattern, layers="all"),
-    )
+    words = gold.objects, gold.attributes
+    swept = ln.sweep(gold.to_pandas(), distilbert, patterns=pattern, layers="all")
     assert ln.probe(distilbert, pattern, *words, layer=1).evidence.regime == "contrast"  # left to itself
     assert set(swept.table.regime) == {"choice"} and set(swept.table.rule) == {"relative"}
     for layer in 1, 6:
