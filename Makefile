@@ -33,7 +33,7 @@ demo: $(SETUP)
 	$(BIN)/lattice-nb demo
 
 reproduce: $(SETUP)
-	@echo "The first run downloads about 6 GB of models. If you interrupt it, the same command goes on from there."
+	@echo "The first run downloads about 7 GB of models. If you interrupt it, the same command goes on from there."
 	$(BIN)/python tests/reproduce.py out/reproduction
 
 test: $(SETUP)
