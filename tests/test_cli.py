@@ -26,7 +26,7 @@ PAPER_METRICS = ["mrr", "hit@1", "hit@5", "hit@10", "paper_f1", "paper_map"]
 )
 def test_the_paper_preset_reproduces_region_language(cli, model, pool, expected):
     need_dataset("paper/region-language")
-    cli(
+    said = cli(
         "probe",
         "--dataset",
         "paper/region-language",
@@ -42,6 +42,8 @@ def test_the_paper_preset_reproduces_region_language(cli, model, pool, expected)
     metrics = json.loads(Path("o/metrics.json").read_text())
     assert [metrics[name] for name in PAPER_METRICS] == pytest.approx(expected, abs=0.002)
     assert {"f1", "precision", "recall", "auc", "ap"} <= set(metrics)
+    wrong = ln.Context.read("o/context.csv").to_pandas() != ln.load_dataset("paper/region-language").gold.to_pandas()
+    assert f"Gold shows {wrong.to_numpy().sum()} of 7,755 cells to be wrong." in said.out
 
 
 def test_bert_emb_reproduces(distilbert):

@@ -150,10 +150,10 @@ def _report(before: Run, after: Run, out: Path) -> None:
 
     changed, added = changes(before, after), after.traits.crosses.size - before.traits.crosses.size
     yours, moved = int((changed.why == "your answer").sum()), what_moved(before.tree, after.tree, after.rows)
+    print(*moved or ["No group changed."], "", sep="\n")
     print(f"{counted(len(changed), 'cell')} changed: {yours:,} by your answers, and {len(changed) - yours:,} in turn.")
     print(f"{counted(added, 'new cell')}; {counted(len(answered_cells(after)), 'answer')} in all.")
     print(changed.head(15).to_string(index=False) + "\n" if len(changed) else "")
-    print(*moved or ["No group changed."], "", sep="\n")
     tables = {"What moved in the tree": pd.DataFrame({"change": moved})} if moved else {}
     finish(after, out, None, tables=tables | {CHANGES: changed})
 

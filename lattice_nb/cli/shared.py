@@ -224,14 +224,15 @@ def namer_for(model: LanguageModel, cache: bool) -> Namer | None:
 # %% ../../nbs/cli/02_shared.ipynb #bc33286f
 def finish(run: Run, out: Path, gold: Context | None, namer: Namer | None = None, tables: Any = None) -> None:
     "Write a run's folder, and print what it found."
+    import numpy as np
+
     evaluation = ln.evaluate(run, gold) if gold else None
     ln.write_run(run, out, evaluation, namer, tables)
     print(f"{run}\n\n{ln.taxonomy(run)}")
     if evaluation:
         print(f"\nAgainst gold, with 95% intervals:\n{evaluation.table(['mrr', 'f1', 'auc'])}")
-        print(
-            ", ".join(
-                f"{name} {evaluation[name]:.3f}" for name in ("hit@1", "hit@5", "hit@10", "paper_f1", "paper_map")
-            )
-        )
-    print(f"\nOpen {out / 'report.html'}\n\n{textwrap.fill(str(run.verdict), 100)}")
+        others = [f"{name} {evaluation[name]:.3f}" for name in ("hit@1", "hit@5", "hit@10", "paper_f1", "paper_map")]
+        wrong = (evaluation.context.incidence != evaluation.gold.incidence)[~np.isnan(evaluation.scores)]
+        print(", ".join(others), f"Gold shows {wrong.sum():,} of {wrong.size:,} cells to be wrong.", sep="\n")
+    verdict = f"The run's own estimate, made without gold: {run.verdict}" if evaluation else str(run.verdict)
+    print(f"\nOpen {out / 'report.html'}\n\n{textwrap.fill(verdict, 100)}")

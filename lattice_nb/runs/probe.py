@@ -100,7 +100,8 @@ def probe(
     - `method`: how a word of several pieces is scored, by "masks" (the default) or as a "chain".
     - `articles`: whether an a or an before a slot agrees with each word, as it does by default.
     - `pool`: how the patterns are combined: "avg" (the default), "max", or a function such as `np.median`.
-      It is called as `pool(values, axis=-1)` on an array of objects × attributes × patterns.
+      It is called as `pool(values, axis=-1)` on an array of objects × attributes × patterns, and beforehand on a small
+      trial array. The values are probabilities if `calibrate` is False, and otherwise scores that may be negative.
     - `calibrate`: False keeps the raw probabilities.
     - `per_piece`: True normalises raw probabilities by the length of the word.
     - `rule`: how scores become crosses: "auto" (the default), "log-minmax" (Eq. 7), "minmax", "sigmoid", "relative",
