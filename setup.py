@@ -23,7 +23,7 @@ setup(
     package_dir={"lattice_nb": "lattice_nb", "lattice_nb.data": "data"},
     package_data={
         "lattice_nb": ["py.typed", "__init__.pyi", "static/*"],
-        "lattice_nb.data": ["*.csv", "*.json", "*.txt", "*.md"],
+        "lattice_nb.data": ["*.csv", "*.json", "*.toml", "*.txt", "*.md"],
     },
     install_requires=settings["requirements"].split(),
     extras_require={

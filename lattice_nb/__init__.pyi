@@ -19,7 +19,7 @@ from .models.encoders import load_encoder as load_encoder
 from .models.encoders import Encoder as Encoder
 from .models.loading import LanguageModel as LanguageModel
 from .models.loading import load_model as load_model
-from .montague.lexicon import load_lexicon as load_lexicon
+from .montague.reading import load_lexicon as load_lexicon
 from .montague.suite import modifier_tests as modifier_tests
 from .readers.gibbs import discover as discover
 from .readers.vocabulary import suggest_names as suggest_names
@@ -33,6 +33,9 @@ from .runs.run import taxonomy as taxonomy
 from .theory.world import count_pairs as count_pairs
 from .views.plots import half_planes as half_planes
 from .views.plots import heatmap as heatmap
+from .views.modifiers import modifier_figure as modifier_figure
+from .views.modifiers import modifier_table as modifier_table
+from .views.modifiers import write_modifiers as write_modifiers
 from .views.outputs import write_run as write_run
 from .views.widget import explore as explore
 

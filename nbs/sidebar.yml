@@ -30,6 +30,7 @@ website:
           - tutorials/01_taxonomy.ipynb
           - tutorials/07_sweep.ipynb
           - tutorials/05_embeddings.ipynb
+          - tutorials/08_agreement.ipynb
           - tutorials/02_discover.ipynb
           - tutorials/03_compare.ipynb
           - tutorials/04_ten_labels.ipynb
@@ -106,6 +107,7 @@ website:
           - section: "Evaluation"
             contents:
               - evaluation/01_datasets.ipynb
+              - evaluation/05_slot_tables.ipynb
               - evaluation/02_metrics.ipynb
               - evaluation/03_compare.ipynb
               - evaluation/04_sweeps.ipynb
@@ -117,7 +119,9 @@ website:
           - section: "The Montague tests"
             contents:
               - montague/01_lexicon.ipynb
+              - montague/06_reading.ipynb
               - montague/03_suite.ipynb
+              - montague/07_verdicts.ipynb
               - montague/04_mean_pooling.ipynb
               - montague/05_link.ipynb
           - section: "Models"

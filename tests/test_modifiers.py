@@ -150,13 +150,13 @@ def test_the_report_for_two_models_and_spelt_out_types(cli, tmp_path):
     cli("modifiers", "--model", "montague.txt", "--model", "contrary.txt", "--lexicon", "l.csv", "--out", "o")
     first, second = (one["verdicts"] for one in json.loads((tmp_path / "o/modifiers.json").read_text())["models"])
     assert "As Montague" in first["non_subsectivity"] and "opposite" in second["non_subsectivity"]
-    assert "No sign" in first["intersectivity"] and "averaged" in first["intersectivity"]
+    assert "at its ceiling" in first["intersectivity"] and "averaged" in first["intersectivity"]
     page = (tmp_path / "o/report.html").read_text(encoding="utf-8")
     assert page.index("As Montague") < page.index("A fake gun is not a gun") < page.index("n = 6")
-    assert "montague.txt: phrases that go against Montague</h2>\n<p>They are: none" in page
-    assert "They are: 6 of 6 intersective, 6 of 6 privative" in page and "fake gun</td>" in page
-    assert "privative (100%)" in second["non_subsectivity"] and "go against" not in first["non_subsectivity"]
-    assert "intersective (Montague: no)" in page and "mean_pooling" not in page and " pass" not in page
+    assert "montague.txt: phrases that go against Montague</h2>\n<p>There are none" in page
+    assert page.count("fails: 6 of 6") == 2 and "fake gun</td>" in page
+    assert "privative (100%)" in second["non_subsectivity"] and "as predicted" not in first["non_subsectivity"]
+    assert "intersective (Montague: no)" in page and "mean_pooling" not in page
     assert (tmp_path / "o/modifiers.pdf").read_bytes().startswith(b"%PDF")
     row = pd.read_csv(tmp_path / "o/phrases.csv").query("phrase == 'fake gun'").iloc[0]
     assert (row.modifiers, row.noun, row.distance_between_words) == ("fake", "gun", 1)

@@ -39,7 +39,7 @@ from lattice_nb.cli.shared import (
     read_words,
     refuse,
 )
-from ..files.errors import InputError, tell
+from ..files.errors import InputError, some, tell
 
 # %% ../../nbs/cli/05_others.ipynb #1af0b663
 def lattice(
@@ -241,6 +241,8 @@ def modifiers(
     check_phrases(words, max_adjectives, distance)
     if out:
         check_folder(out, MODIFIER_FILES)
+    shown = some((words.written([adjective], noun) for adjective, noun in words.examples()), 8)
+    tell(f"The phrases are written like {shown}. If that is wrong, give the lexicon positions and forms.")
     encoders = (ln.load_encoder(name, pooling, layer, trust_remote_code, batch_size) for name in dict.fromkeys(model))
     results = [ln.modifier_tests(encoder, words, max_adjectives, distance, cache) for encoder in encoders]
     for result in results if not as_json else ():

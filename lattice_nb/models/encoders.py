@@ -17,6 +17,7 @@ import zlib
 from collections.abc import Callable, Sequence
 from contextlib import redirect_stdout, suppress
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -38,6 +39,7 @@ class Encoder:
     encode: Callable[[list[str]], ArrayLike]
     key: object = None
     batch_size: int = 2048
+    spells: Callable[[str], bool] = lambda text: True  # whether the model has a vector or tokens for all of a text
 
     def embed(self, texts: Sequence[str], cache: bool = True) -> Vector:
         "The vectors of `texts`, as [text, width]."
@@ -87,6 +89,11 @@ def load_body(name: str, trust_remote_code: bool = False, revision: str | None =
     return (network.get_encoder() if config.is_encoder_decoder else network).eval()
 
 # %% ../../nbs/models/11_encoders.ipynb #ac1c4753
+def _spells(tokenizer: Any, text: str) -> bool:
+    ids = tokenizer(text, add_special_tokens=False, verbose=False)["input_ids"]
+    return bool(ids) and tokenizer.unk_token_id not in ids
+
+
 def sentence_encoder(name: str, trust_remote_code: bool) -> Encoder:
     from lattice_nb.models.loading import loading, revision_of
     from lattice_nb.models.shortcuts import quicken
@@ -105,7 +112,8 @@ def sentence_encoder(name: str, trust_remote_code: bool) -> Encoder:
                     )
     quicken(model)
     key = (revision := revision_of(name)) and (revision, "sentence", "float32")
-    return Encoder(name, lambda texts: model.encode(texts, batch_size=256, show_progress_bar=False), key)
+    encoder = Encoder(name, lambda texts: model.encode(texts, batch_size=256, show_progress_bar=False), key)
+    return encoder if body is None else replace(encoder, spells=partial(_spells, model.tokenizer))
 
 # %% ../../nbs/models/11_encoders.ipynb #d72984c0
 def pooled_states(
@@ -155,6 +163,7 @@ def pooled_encoder(name: str, pooling: str, layer: int, trust_remote_code: bool)
         lambda texts: pooled_states(network, tokenizer, texts, pooling)[:, number],
         key,
         256,
+        partial(_spells, tokenizer),
     )
 
 # %% ../../nbs/models/11_encoders.ipynb #063414cd
@@ -274,7 +283,10 @@ def word_encoder(name: str) -> Encoder:
         known = {word: vectors.get(key, zeros) for word, key in spelt.items()}
         return np.array([np.mean([known[word] for word in text.split()] or [zeros], axis=0) for text in texts])
 
-    return Encoder(Path(name).name, encode, batch_size=100_000)
+    def spells(text: str) -> bool:
+        return all(word in vectors or word.lower() in vectors for word in text.split())
+
+    return Encoder(Path(name).name, encode, batch_size=100_000, spells=spells)
 
 # %% ../../nbs/models/11_encoders.ipynb #4c8c1952
 SHORT_NAMES = {

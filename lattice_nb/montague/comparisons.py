@@ -18,7 +18,7 @@ from ..fca.bits import Floats, Mask
 # %% ../../nbs/montague/02_modifier_tests.ipynb #f9d2978c
 Vectors = NDArray[np.floating]
 METRICS = ("cosine", "euclidean")
-TIE = 1e-9
+TIE = 1e-6  # vectors have about seven digits, so distances that are closer than this are equal
 
 
 def _dot(u: Vectors, v: Vectors) -> Floats:
