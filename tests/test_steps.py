@@ -22,8 +22,8 @@ from lattice_nb.readers.judges import Stopping
 from lattice_nb.readers.reading import Cells
 from lattice_nb.readers.truth import TruthReader, truth_reading
 from lattice_nb.scoring.binarising import Cutting, cut
-from lattice_nb.scoring.calibration import Calibration, automatic_cut, weigh
-from lattice_nb.scoring.confidence import Trust, calibrated_odds, ignorance, tempered
+from lattice_nb.scoring.calibration import Calibration, weigh
+from lattice_nb.scoring.confidence import Trust, ignorance, tempered
 from lattice_nb.scoring.labels import Learning, inferred, learn, learnt_level, most_informative, object_features
 
 STEPS = []
@@ -61,26 +61,45 @@ ONE_EACH = np.eye(6, dtype=bool)[np.arange(30) % 6]
 KINDS = np.kron(noise(5, 12, seed=1) < np.linspace(-1.2, 1.2, 12), np.ones((20, 1), bool))
 
 
-@step(Calibration, choice_coverage=2)
-def a_choice_among_the_attributes_keeps_its_probabilities():
-    return weigh(slots(np.log(np.where(ONE_EACH, 0.8, 0.01)))).regime == "choice"
+def crosses(evidence):
+    return evidence.log_odds("avg") > evidence.level
 
 
-@step(Calibration, choice_coverage=0)
-def a_slot_that_wants_other_words_is_no_choice():
-    return weigh(slots(np.log(np.where(ONE_EACH, 0.008, 0.0001)))).regime == "contrast"
+def chosen(*rows):
+    """The crosses of a slot that is a choice, with these probabilities in both directions."""
+    return crosses(weigh(slots(np.log(rows))))
 
 
-@step(Calibration, choice_nats=0)
-def a_word_that_takes_every_slot_is_not_given_to_every_object():
-    chance = np.where(ONE_EACH, 0.01, 0.001)
-    chance[:, 0] += 0.9
-    return not automatic_cut(weigh(slots(np.log(chance)))).crosses[:, 0].all()
+@step(Calibration, favourites=1)
+def an_attribute_that_fits_most_objects_is_kept():
+    found = chosen(*[[0.9, 0.004, 0.002]] * 8, [0.05, 0.9, 0.002], [0.9, 0.004, 0.001])
+    return found[:8, 0].all() and not found[:, 2].any()
 
 
-@step(Calibration, causal_nats=np.inf)
-def a_causal_model_chooses_although_its_coverage_is_low():
-    return weigh(slots(np.log(np.where(ONE_EACH, 0.008, 0.00001))), kinds=["causal"]).regime == "choice"
+@step(Calibration, favourites=0, row_nats=0)
+def an_object_may_have_a_rare_attribute_beside_a_common_one():
+    return chosen(*[[0.95, 0.01, 0.01]] * 12, [0.6, 0.3, 0.01], [0.01, 0.01, 0.9])[12, :2].all()
+
+
+@step(Calibration, row_share=0)
+def a_runner_up_in_a_contrast_is_kept():
+    return crosses(weigh(slots(-20 + 6.0 * ONE_EACH + 5.0 * np.roll(ONE_EACH, 1, axis=1)))).sum() == 60
+
+
+@step(Calibration, column_nats=np.inf)
+def an_object_that_fits_nothing_gets_no_cross():
+    return not chosen(*np.where(ONE_EACH, 0.9, 0.001), [0.001] + [0.0001] * 5)[-1].any()
+
+
+@step(Calibration, contrast_nats=np.inf)
+def a_word_that_wins_by_habit_is_not_believed():
+    return not chosen(*[[0.9, 0.002, 0.001]] * 4, [0.1, 0.01, 0.4], [0.45, 0.05, 0.02])[-1, 0]
+
+
+@step(Calibration, curve=(0, 0, 0))
+def a_larger_margin_is_likelier():
+    chance = weigh(slots(-20 + 6.0 * ONE_EACH)).scores("avg")
+    return chance[ONE_EACH].min() > 0.8 > 0.2 > chance[~ONE_EACH].max()
 
 
 @step(Calibration, length_shrinkage=np.inf)
@@ -94,22 +113,17 @@ def an_objects_dislike_of_long_words_is_taken_out():
 def the_only_long_word_keeps_its_column():
     pieces = np.array([1, 1, 1, 1, 1, 3])
     evidence = weigh(slots((-20 + 6 * ONE_EACH) * pieces, pieces=pieces, directions=["attribute"]))
-    return automatic_cut(evidence).crosses[ONE_EACH].all()
+    return crosses(evidence)[ONE_EACH].all()
 
 
-@step(Calibration, signal=(98, 99), weak=0)
+@step(Calibration, signal=(98, 99))
 def a_large_contrast_is_cut_at_each_objects_leaders():
-    return np.array_equal(automatic_cut(weigh(slots(-20 + 6.0 * ONE_EACH, directions=["object"]))).crosses, ONE_EACH)
+    return np.array_equal(crosses(weigh(slots(-20 + 6.0 * ONE_EACH, directions=["object"]))), ONE_EACH)
 
 
 @step(Calibration, agreement=(98, 99))
 def so_is_a_small_one_on_which_the_directions_agree():
-    return np.array_equal(automatic_cut(weigh(slots(-20 + 1.0 * ONE_EACH, 0.05))).crosses, ONE_EACH)
-
-
-@step(Calibration, weak=2)
-def a_weak_contrast_is_cut_by_rank():
-    return automatic_cut(weigh(slots(-20 + 0.5 * KINDS, 0.5))).rule == "rank"
+    return np.array_equal(crosses(weigh(slots(-20 + 1.0 * ONE_EACH, 0.05))), ONE_EACH)
 
 
 @step(Calibration, smoothing=0, neighbours=10**6)
@@ -148,15 +162,6 @@ def rank_fills_no_more_than_half_a_narrow_table():
 @step(Cutting, most_per_root=99)
 def and_less_of_a_wide_one():
     return cut(noise(20, 100), "rank").crosses.mean() < 0.2
-
-
-def surer_of_the_higher(rule):
-    scores = np.array([[1, 0.7, 0.2, 0.1]])
-    return (np.diff(calibrated_odds(scores, cut(scores, rule))[0]) < 0).all()
-
-
-for rule in "relative", "leaders", "rank":
-    step(Trust, **{rule: (0, 0, 0)})(lambda rule=rule: surer_of_the_higher(rule))
 
 
 @step(Trust, least_signal=0)

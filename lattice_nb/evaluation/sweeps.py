@@ -13,11 +13,12 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import combinations, product
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, cast
 
 import numpy as np
 import pandas as pd
 import xarray as xr
+from scipy.special import expit
 from sklearn.metrics import roc_auc_score
 
 from .compare import resampled, with_intervals
@@ -32,13 +33,14 @@ from ..files.writing import PathLike
 from ..models.access import Access
 from ..models.cards import Card
 from ..readers.half_spaces import read_half_spaces, states_of
-from ..readers.reading import word_list
+from ..readers.reading import Reading, word_list
 from ..readers.truth import truth_reader
 from ..runs.ask import at_layers, plan_questions
 from ..runs.cells import cells_of
 from ..runs.probe import card_for, plan, slot_reader, with_slot_warnings
 from ..runs.tables import table_of
-from ..scoring.calibration import Calibration, Evidence, automatic_cut, weigh
+from ..scoring.binarising import cut
+from ..scoring.calibration import Blend, weigh
 from ..scoring.confidence import ROUGH
 
 if TYPE_CHECKING:
@@ -53,11 +55,7 @@ __all__ = ['READERS', 'SETTING', 'SCORINGS', 'Scored', 'measured_level', 'Job', 
 # %% ../../nbs/evaluation/04_sweeps.ipynb #687732da
 READERS = ("probe", "ask", "half-spaces")
 SETTING = ["model", "revision", "layer", "reader"]
-SCORINGS = {
-    "auto": Calibration(),
-    "choice": Calibration(choice_coverage=-np.inf, choice_nats=-np.inf),
-    "contrast": Calibration(choice_coverage=np.inf, causal_nats=np.inf),
-}
+SCORINGS = ("auto", "choice", "contrast")
 
 
 class Scored(NamedTuple):
@@ -68,7 +66,20 @@ class Scored(NamedTuple):
     card: Card
     regime: str = "odds"
     rule: str = "probability"
-    standard: Evidence | None = None  # whose way of scoring was used
+    standard: Blend | None = None  # whose proportions were used
+
+
+def _scored(reading: Reading, scoring: str, standard: Blend | None) -> Scored:
+    [card] = reading.reader.models
+    if scoring == "choice":
+        scores = weigh(reading.tensor.sel(direction=["attribute"]), False).scores("avg")
+        return Scored(scores, cut(scores, "relative").crosses, card, "choice", "relative")
+    evidence = weigh(reading.tensor, True, [card.kind])
+    own = cast(Blend, evidence.blend)
+    standard = standard or (own if scoring == "auto" else replace(own, choice=0.0))
+    log_odds = replace(evidence, blend=replace(own, choice=standard.choice, doubt=standard.doubt)).log_odds("avg")
+    regime = "blend" if scoring == "auto" else scoring
+    return Scored(expit(log_odds), log_odds > evidence.level, card, regime, standard=standard)
 
 
 def _probed(model: Any, job: Job) -> list[Scored]:
@@ -80,14 +91,10 @@ def _probed(model: Any, job: Job) -> list[Scored]:
     patterns, options = plan(job.patterns or job.usual)
     reader = slot_reader([model], patterns, options)
     cells = with_slot_warnings(cells_of(*job.words, patterns), [model], reader)
-    readings, found = list(reader.read_layers(cells, [engine])), []
+    readings = reader.read_layers(cells, [engine])
     deepest = max(readings, key=lambda reading: reading.reader.models[0].layer or 0)
-    standard = job.standard or weigh(deepest.tensor, True, [model.kind], SCORINGS[job.scoring])
-    for reading in readings:
-        [card], evidence = reading.reader.models, weigh(reading.tensor, True, [model.kind], like=standard)
-        made = automatic_cut(evidence)
-        found.append(Scored(evidence.scores("avg"), made.crosses, card, evidence.regime, made.rule, standard))
-    return found
+    standard = job.standard or _scored(deepest, job.scoring, None).standard
+    return [_scored(reading, job.scoring, standard) for reading in readings]
 
 
 def _asked(model: Any, job: Job) -> list[Scored]:
@@ -136,7 +143,7 @@ class Job:
     batch_size: int | None
     texts: Mapping[str, str]  # a dataset's
     scoring: str = "auto"
-    standard: Evidence | None = None  # whose way of scoring `probe` must use, once that has been picked
+    standard: Blend | None = None  # whose proportions `probe` must use, once they have been picked
 
     @property
     def words(self) -> tuple[tuple[str, ...], tuple[str, ...]]:

@@ -59,6 +59,16 @@ def slot_reader(
     )
 
 
+def _loaded(model: Any) -> tuple[LanguageModel, ...]:
+    from lattice_nb.models.loading import load_model
+
+    given = model if isinstance(model, Sequence) and not isinstance(model, str) else [model]
+    models = tuple(load_model(str(one)) if isinstance(one, str | os.PathLike) else one for one in given)
+    if not models or not all(hasattr(one, "network") for one in models):
+        raise InputError("probe needs a loaded model or a name, such as 'google-bert/bert-base-uncased'.")
+    return models
+
+
 def with_slot_warnings(cells: Cells, models: Sequence[LanguageModel], reader: SlotReader) -> Cells:
     "`cells`, once the user has been told what will mislead the models."
     words = cells.objects, cells.attributes
@@ -68,7 +78,7 @@ def with_slot_warnings(cells: Cells, models: Sequence[LanguageModel], reader: Sl
 
 # %% ../../nbs/runs/04_probe.ipynb #8b9b02e5
 def probe(
-    model: LanguageModel | Sequence[LanguageModel],
+    model: LanguageModel | str | Sequence[LanguageModel | str],
     patterns: Iterable[str] | str,
     objects: Iterable[str],
     attributes: Iterable[str],
@@ -101,7 +111,7 @@ def probe(
     - `articles`: whether an a or an before a slot agrees with each word, as it does by default.
     - `pool`: how the patterns are combined: "avg" (the default), "max", or a function such as `np.median`.
       It is called as `pool(values, axis=-1)` on an array of objects × attributes × patterns, and beforehand on a small
-      trial array. The values are probabilities if `calibrate` is False, and otherwise scores that may be negative.
+      trial array. The values are probabilities, and unless `calibrate` is False also contrasts, which may be negative.
     - `calibrate`: False keeps the raw probabilities.
     - `per_piece`: True normalises raw probabilities by the length of the word.
     - `rule`: how scores become crosses: "auto" (the default), "log-minmax" (Eq. 7), "minmax", "sigmoid", "relative",
@@ -120,9 +130,7 @@ def probe(
     scoring: dict[str, Any] = {"pool": pool, "calibrate": calibrate, "per_piece": per_piece}
     parsed, chosen = plan(patterns, preset, **asking, **scoring, rule=rule, threshold=threshold, per_object=per_object)
     cells, blank = cells_of(objects, attributes, parsed, labels), with_settings(Tree(), groups)
-    models = tuple(model) if isinstance(model, Sequence) else (model,)
-    if not models or not all(hasattr(one, "network") for one in models):
-        raise InputError("probe needs a loaded model, such as load_model('google-bert/bert-base-uncased').")
+    models = _loaded(model)
     reader = replace(slot_reader(models, parsed, chosen, one_layer(layer)), encoder=encoder.name if encoder else None)
     cells = with_slot_warnings(cells, models, reader)
     if encoder and not chosen.calibrate:

@@ -22,8 +22,8 @@ from ..files.errors import InputError, check_choice, some, warn
 from ..files.names import matched
 from ..readers.reading import Reader, Reading
 from ..scoring.binarising import POOLS, RULES, UNSAVED, Cut, cut, pooled
-from ..scoring.calibration import Evidence, automatic_cut, automatic_rule, weigh, weigh_odds
-from ..scoring.confidence import Results, Tally, calibrated_odds, ignorance, judge, pattern_quality, tempered
+from ..scoring.calibration import Evidence, automatic_rule, weigh, weigh_odds
+from ..scoring.confidence import Results, Tally, ignorance, judge, pattern_quality, tempered
 from ..scoring.labels import inferred, learn, learnt_level, object_features
 
 # %% auto #0
@@ -82,7 +82,7 @@ def calibrate(reading: Reading, options: Options) -> Evidence:
     tensor = reading.tensor
     if "log_odds" in tensor:
         curve = reading.curve if options.calibrate else (0, 1)
-        return weigh_odds(tensor.log_odds.values.astype(float), curve)
+        return weigh_odds(tensor.log_odds.values.astype(float), curve, reading.level)
     if options.per_piece and not options.calibrate:
         tensor = tensor.assign(log_prob=tensor.log_prob / tensor.pieces, pieces=xr.ones_like(tensor.pieces))
     return weigh(tensor, options.calibrate, [card.kind for card in reading.reader.models])
@@ -104,10 +104,9 @@ def believe(reading: Reading, options: Options) -> Belief:
     "The belief that a reading supports."
     evidence = calibrate(reading, options)
     best = evidence if options.calibrate else calibrate(reading, replace(options, calibrate=True))
-    if best.regime == "odds":
-        log_odds, level = pooled(best.views, options.pool), reading.level
-    else:
-        log_odds, level = calibrated_odds(best.scores(options.pool), automatic_cut(best, options.pool))
+    log_odds = best.log_odds(
+        "avg" if evidence.regime == "raw" else options.pool
+    )  # your function may need probabilities
     embedding = reading.tensor.embedding.values if "embedding" in reading.tensor else None
     silent = (
         np.isnan(reading.tensor.log_odds.values).all(axis=2)
@@ -115,7 +114,7 @@ def believe(reading: Reading, options: Options) -> Belief:
         else np.zeros(log_odds.shape, bool)
     )
     doubts = tuple(filter(None, [*reading.doubts, ignorance(best)]))
-    return Belief(evidence, log_odds, level, object_features(log_odds, embedding), doubts, silent)
+    return Belief(evidence, log_odds, best.level, object_features(log_odds, embedding), doubts, silent)
 
 # %% ../../nbs/runs/01_tables.ipynb #32296059
 def learn_and_cut(belief: Belief, labels: Floats, options: Options) -> tuple[Floats, Floats, Cut]:
@@ -126,12 +125,12 @@ def learn_and_cut(belief: Belief, labels: Floats, options: Options) -> tuple[Flo
         automatic = "probability", "labels made the scores probabilities, and the likeliest cells are kept."
     else:
         scores, chance = belief.evidence.scores(options.pool), expit(belief.log_odds)
-        automatic = automatic_rule(belief.evidence, options.per_object is not None)
+        automatic = automatic_rule(belief.evidence)
     rule, reason = automatic if options.rule == "auto" else (options.rule, "as asked.")
     if (
         rule == "probability"
         and threshold is None
-        and (known.any() or belief.evidence.regime == "odds" and options.calibrate)
+        and (known.any() or belief.evidence.regime != "raw" and options.calibrate)
     ):
         threshold = float(expit(learnt_level(belief.level, chance, int(known.sum()))))
     floor = 1e-3 if known.any() and rule != "probability" else -np.inf  # the logarithm of a labelled 0 has no floor
