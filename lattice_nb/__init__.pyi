@@ -25,6 +25,7 @@ from .readers.gibbs import discover as discover
 from .readers.vocabulary import suggest_names as suggest_names
 from .runs.ask import ask as ask
 from .runs.probe import half_spaces as half_spaces
+from .runs.latent import latent_concepts as latent_concepts
 from .runs.loading import load_run as load_run
 from .runs.probe import probe as probe
 from .runs.revising import revise as revise

@@ -12,6 +12,7 @@ website:
           - scoring/02_binarising.ipynb
           - paper/01_tables.ipynb
           - readers/07_gibbs.ipynb
+          - runs/09_latent.ipynb
           - theory/02_lemma1.ipynb
           - theory/05_lemma2.ipynb
           - montague/02_modifier_tests.ipynb

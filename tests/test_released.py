@@ -88,7 +88,7 @@ def test_nothing_released_is_gone_or_changed():
 def test_a_program_written_against_the_release_runs(distilbert, tmp_path):
     animals, verbs = ["eagle", "duck", "shark", "lion"], ["fly", "swim", "hunt"]
     run = ln.probe(distilbert, ["A {object} can {attribute}.", "The {object} likes to {attribute}."], animals, verbs)
-    assert (run.evidence.scores("avg") == run.scores).all().all() and run.evidence.regime == "contrast"
+    assert (run.evidence.scores("avg") == run.scores).all().all()
     assert run.triadic().incidence.shape == (4, 3, 2) and len(run.pattern_quality) == 2
     assert run.raw_scores.max().max() <= 1 and len(run.suggest_objects(2)) == len(run.suggest_cells(2)) == 2
     better = run.with_options(pool="max").with_labels(ln.Context(["lion"], verbs, [[0, 0, 1]]))

@@ -35,21 +35,21 @@ def test_floors(sparse, dense):
 def test_a_long_name_is_not_lifted_into_the_table(sparse):
     run = sparse[0]
     assert not run.context().extent("Tok Pisin") and not run.context().extent("Old Church Slavonic")
-    assert run.scores.sum(axis=1).max() <= 1
+    assert run.scores.max(axis=None) <= 1 and run.raw_scores.sum(axis=1).max() <= 1
 
 
 def test_an_encoder_counts_in_a_sparse_table(distilbert, sparse):
     run, encoder = sparse[0], ln.load_encoder("sentence-transformers/all-MiniLM-L6-v2")
     helped = ln.probe(distilbert, LANGUAGE, run.objects, run.attributes, encoder=encoder)
-    assert helped.evidence.regime == "choice" and abs(helped.scores - run.scores).max().max() > 0.05
-    assert np.allclose(helped.scores.sum(axis=1), run.scores.sum(axis=1))
+    assert helped.evidence.blend.choice > 0.8 and abs(helped.scores - run.scores).max().max() > 0.05
+    assert ln.evaluate(helped, sparse[1])["f1"] > 0.7
 
 
 def test_a_threshold_keeps_its_rule(distilbert):
     words = ["France", "Japan", "Peru", "Egypt", "Kenya", "Norway"], ["Paris", "Tokyo", "Lima", "Cairo", "Nairobi"]
     clear = ln.probe(distilbert, "{attribute} is a city in {object}.", *words, direction="object")
     hinted = clear.with_options(per_object=3)
-    assert (clear.cut.rule, hinted.cut.rule) == ("leaders", "rank")
+    assert clear.context().crosses < hinted.context().crosses == 18
     assert hinted.with_options(threshold=hinted.cut.threshold).context() == hinted.context()
     widget = ln.explore(hinted)
     for i, step in enumerate(widget.data["steps"]):

@@ -76,9 +76,14 @@ def an_attribute_that_fits_most_objects_is_kept():
     return found[:8, 0].all() and not found[:, 2].any()
 
 
-@step(Calibration, favourites=0, row_nats=0)
+@step(Calibration, favourites=0)
 def an_object_may_have_a_rare_attribute_beside_a_common_one():
-    return chosen(*[[0.95, 0.01, 0.01]] * 12, [0.6, 0.3, 0.01], [0.01, 0.01, 0.9])[12, :2].all()
+    return chosen(*[[0.98, 0.01]] * 30, [0.67, 0.33])[-1, 1]
+
+
+@step(Calibration, row_nats=0)
+def a_runner_up_in_a_choice_is_kept():
+    return chosen(*[[0.55, 0.45], [0.45, 0.55]] * 5).all()
 
 
 @step(Calibration, row_share=0)
@@ -96,7 +101,7 @@ def a_word_that_wins_by_habit_is_not_believed():
     return not chosen(*[[0.9, 0.002, 0.001]] * 4, [0.1, 0.01, 0.4], [0.45, 0.05, 0.02])[-1, 0]
 
 
-@step(Calibration, curve=(0, 0, 0))
+@step(Calibration, curve=(0, 0, 0, 0))
 def a_larger_margin_is_likelier():
     chance = weigh(slots(-20 + 6.0 * ONE_EACH)).scores("avg")
     return chance[ONE_EACH].min() > 0.8 > 0.2 > chance[~ONE_EACH].max()
@@ -106,14 +111,15 @@ def a_larger_margin_is_likelier():
 def an_objects_dislike_of_long_words_is_taken_out():
     pieces = np.repeat([1, 3], 6)
     per_piece = -9 + 2 * KINDS + 3 * noise(100, 1) * (pieces > 1)
-    return auc(KINDS, weigh(slots(per_piece * pieces, pieces=pieces, directions=["attribute"]))) > 0.82
+    evidence = weigh(slots(per_piece * pieces, pieces=pieces, directions=["attribute"]))
+    return roc_auc_score(KINDS.ravel(), evidence.interaction.ravel()) > 0.82
 
 
 @step(Calibration, length_shrinkage=0)
 def the_only_long_word_keeps_its_column():
     pieces = np.array([1, 1, 1, 1, 1, 3])
     evidence = weigh(slots((-20 + 6 * ONE_EACH) * pieces, pieces=pieces, directions=["attribute"]))
-    return crosses(evidence)[ONE_EACH].all()
+    return (evidence.interaction[ONE_EACH] > 1).all()
 
 
 @step(Calibration, signal=(98, 99))
@@ -141,7 +147,8 @@ def a_common_attribute_gets_its_due_whatever_its_length():
 
 @step(Calibration, encoder=0)
 def an_encoder_counts():
-    return auc(KINDS, weigh(slots(-20 + 0.0 * KINDS, 0.5).assign(similarity=(AXES[:2], 1.0 * KINDS)))) > 0.7
+    encoded = {"similarity": (AXES[:2], 1.0 * KINDS), "embedding": (("object", "feature"), 1.0 * KINDS)}
+    return auc(KINDS, weigh(slots(-20 + 0.0 * KINDS, 0.5).assign(encoded))) > 0.7
 
 
 @step(Cutting, usual=0)
@@ -181,7 +188,7 @@ def a_doubted_run_is_sure_of_nothing():
 
 @step(Trust, unchecked=1)
 def one_direction_is_not_taken_at_its_word():
-    return tempered(np.array([0.99]), False, True, 0) < 0.9
+    return tempered(np.array([0.97]), False, True, 0) < 0.9
 
 
 @step(Trust, slips=0)

@@ -4,6 +4,7 @@ import json
 import shutil
 import subprocess
 from copy import deepcopy
+from dataclasses import replace
 from unittest.mock import patch
 
 import numpy as np
@@ -17,7 +18,6 @@ import lattice_nb as ln
 from lattice_nb.fca.context import little_zoo
 from lattice_nb.models.running import Runner
 from lattice_nb.readers.asking import INSTRUCTION, preamble
-from lattice_nb.scoring.calibration import weigh
 
 pytestmark = pytest.mark.filterwarnings("ignore::lattice_nb.LatticeWarning")
 ZOO, PATTERN = little_zoo(), "A {object} can {attribute}."
@@ -64,9 +64,10 @@ def test_all_layers_take_no_more_passes_and_equal_single_runs(name, reader):
         for layer in (None, 2)
     )
     assert tables[1].auc[6] == pytest.approx(ln.evaluate(last, ZOO)["auc"])
-    scores = (
-        weigh(early.tensor, True, [model.kind], like=last.evidence).scores("avg") if reader == "probe" else early.scores
-    )
+    scores = early.scores
+    if reader == "probe":
+        blend = replace(early.evidence.blend, choice=last.evidence.blend.choice, doubt=last.evidence.blend.doubt)
+        scores = blend.margins("avg")
     assert tables[1].auc[2] == pytest.approx(roc_auc_score(ZOO.incidence.ravel(), np.ravel(scores)))
     assert tables[0].loc[0, ["auc", "f1", "rule"]].equals(tables[1].loc[6, ["auc", "f1", "rule"]])
 
@@ -136,18 +137,6 @@ def test_a_comparisons_counts_are_those_of_its_picture():
     assert "first: me (by hand)" in str(comparison)
 
 
-def test_a_contrast_is_compared_with_a_choice_on_its_raw_probabilities(distilbert):
-    data = ln.load_dataset("regions")
-    gold = data.gold.select(data.gold.objects[::6])
-    words, pattern = (gold.objects, gold.attributes), "The official language of {object} is {attribute}."
-    last, early = (ln.probe(distilbert, pattern, *words, layer=layer) for layer in (6, 1))
-    assert (last.evidence.regime, early.evidence.regime) == ("choice", "contrast")
-    raw = ln.probe(distilbert, pattern, *words, layer=1, direction="attribute", calibrate=False)
-    assert ln.compare(last, early).second == raw.context()
-    table = ln.sweep(gold, distilbert, patterns=pattern, layers=[1, 6], scoring="choice").table
-    assert table.error.isna().all() and table.f1[0] == pytest.approx(ln.evaluate(raw, gold)["f1"])
-
-
 def test_every_layer_is_scored_as_the_last_is(distilbert, tmp_path):
     from matplotlib.figure import Figure
 
@@ -155,8 +144,13 @@ def test_every_layer_is_scored_as_the_last_is(distilbert, tmp_path):
     gold = data.gold.select(data.gold.objects[::6])
     words = gold.objects, gold.attributes
     swept = ln.sweep(gold.to_pandas(), distilbert, patterns=pattern, layers="all")
-    assert ln.probe(distilbert, pattern, *words, layer=1).evidence.regime == "contrast"  # left to itself
-    assert set(swept.table.regime) == {"choice"} and set(swept.table.rule) == {"relative"}
+    early, last = (ln.probe(distilbert, pattern, *words, layer=layer) for layer in (1, 6))
+    assert early.evidence.blend.choice < 0.1 < 0.7 < last.evidence.blend.choice  # left to themselves
+    assert np.allclose(swept.scores[6], last.scores, atol=1e-2) and not np.allclose(
+        swept.scores[1], early.scores, atol=1e-2
+    )
+    assert "scored as a blend" in (swept.write(tmp_path / "o") / "report.html").read_text()
+    swept = ln.sweep(gold, distilbert, patterns=pattern, layers="all", scoring="choice")
     for layer in 1, 6:
         alone = ln.probe(distilbert, pattern, *words, layer=layer, direction="attribute", calibrate=False)
         scored = ln.evaluate(alone, gold.write(tmp_path / "gold.csv"))
@@ -171,6 +165,7 @@ def test_every_layer_is_scored_as_the_last_is(distilbert, tmp_path):
     assert swept.table.auc[6] > swept.table.auc_control[6] + 0.05
 
 
+@pytest.mark.filterwarnings("ignore:.*gold objects")
 def test_every_checkpoint_is_scored_as_the_last_is(distilbert, tmp_path):
     untrained = type(distilbert.network)(distilbert.network.config)
     for name, network in ("start", untrained), ("end", distilbert.network):
@@ -178,7 +173,8 @@ def test_every_checkpoint_is_scored_as_the_last_is(distilbert, tmp_path):
         distilbert.tokenizer.save_pretrained(tmp_path / name)
     gold, pattern = ln.load_dataset("regions").gold, "The official language of {object} is {attribute}."
     table = ln.sweep(gold.select(gold.objects[::6]), tmp_path, patterns=pattern, revisions=["start", "end"]).table
-    assert table.revision.tolist() == ["start", "end"] and table.regime.tolist() == ["choice", "choice"]
+    assert table.revision.tolist() == ["start", "end"]
+    assert table.f1[1] == ln.evaluate(ln.probe(distilbert, pattern, gold.objects[::6], gold.attributes), gold)["f1"]
 
 
 def test_half_spaces_are_judged_by_their_control_and_compared_only_with_each_other(distilbert):

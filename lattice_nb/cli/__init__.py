@@ -29,7 +29,7 @@ def cache(clear: Annotated[bool, option("Delete the cached scores and embeddings
     from lattice_nb.models.cache import Cache
 
     store = Cache(None).path
-    files = list(store.parent.glob(f"{store.name}*"))  # with SQLite's journal
+    files = [file for file in (store, store.with_name(f"{store.name}-journal")) if file.is_file()]
     size = sum(file.stat().st_size for file in files) / 1e6
     try:
         for file in files if clear else ():

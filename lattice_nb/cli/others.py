@@ -91,6 +91,20 @@ def lattice(
             print(f"\n{taxonomy}")
 
 # %% ../../nbs/cli/05_others.ipynb #1a9ee368
+def _check_resumable(exploration: "ln.Exploration", table: "ln.Context", out: Path) -> None:
+    "Refuse a `table` that is neither the one that the exploration began with nor the one that it has now."
+    start = exploration.undone(len(exploration.steps)).context
+    if table == exploration.context:
+        return
+    if start.attributes != table.attributes or start.objects[: len(table.objects)] != table.objects:
+        raise InputError(f"{out} holds the exploration of another table. Choose another folder.")
+    if changed := [name for name in table.objects if table.intent(name) != start.intent(name)]:
+        raise InputError(
+            f"The table has changed for {some(changed)} since the exploration in {out} began, so its rules may no "
+            f"longer hold. Choose another folder to start afresh, or explore {out / 'explored.csv'} to go on as before."
+        )
+
+
 def explore(
     file: Annotated[Path, typer.Argument(help="A table, a saved run, or a run's folder.", metavar="FILE")],
     out: Out,
@@ -108,11 +122,7 @@ def explore(
     table = ln.load_run(file).context() if is_run else announce_table(file, **options).context
     check_folder(out, ["explored.csv", "accepted.csv"])
     exploration = ln.Exploration.load(state) if state.exists() else ln.Exploration(table)
-    if (
-        exploration.context.attributes != table.attributes
-        or exploration.context.objects[: len(table.objects)] != table.objects
-    ):
-        raise InputError(f"{out} holds the exploration of another table. Choose another folder.")
+    _check_resumable(exploration, table, out)
     if state.exists():
         tell(f"Resuming from {state}.")
     if model:
@@ -191,6 +201,7 @@ def sweep(
     check_table_options(table := {"layout": layout, "header": header, "sheet": sheet}, [gold])
     words = read_words(dataset, gold, [Listed(None)] * 2, table)
     check_folder(out, SWEEP_FILES)
+    empty = not (out / "sweep.csv").exists()
     options: dict[str, Any] = {"revisions": revision, "readers": reader or "probe", "domain": domain, "cache": cache}
     options |= {
         "layers": [int(n) if n.removeprefix("-").isdecimal() else n for n in layer or []],
@@ -204,7 +215,7 @@ def sweep(
         ),
         model or (next(iter(JUDGES)) if "ask" in (reader or []) else DEFAULT_MODEL),
         patterns=[*(pattern or []), *Listed(patterns).read()],
-        progress=lambda so_far: so_far.draws and so_far.write(out),
+        progress=lambda so_far: so_far.draws and (empty or not so_far.unread) and so_far.write(out),
         **options,
     )
     if not swept.draws:

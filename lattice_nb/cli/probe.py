@@ -157,9 +157,11 @@ def discover(
 ) -> None:
     "Find objects and attributes from a pattern alone, then probe them."
     from lattice_nb.files.names import read_list
+    from lattice_nb.readers.gibbs import check_samples
     from lattice_nb.readers.patterns import parse_pattern
 
     parse_pattern(pattern)
+    check_samples(chains, burn_in + steps)
     options: dict[str, Any] = {
         "seed": seed,
         "chains": chains,
@@ -178,5 +180,13 @@ def discover(
         tell("Warning: the chains have not mixed, so words may be missing. Raise --steps or --restart.")
     run = ln.probe(loaded, pattern, found.objects, found.attributes, groups=groups, cache=cache)
     curve = found.curve[:: -max(1, steps // 8)][::-1].reset_index()
-    tables = {f"How the chains mixed (seed {seed})": found.diagnostics, "Distinct words found": curve}
+    latent = ln.latent_concepts(run)
+    print("Concepts that no single attribute names, the best first. 'Sure' is the chance that a member has both.")
+    for name, members, sure in zip(latent.concept, latent.members, latent.sure):
+        print(f"  {name} ({sure:.0%} sure): {', '.join(members[:8])}{', …' if members[8:] else ''}")
+    print("" if len(latent) else "  None was found.\n")
+    dropped = found.dropped.groupby(["slot", "reason"], sort=False).word.agg(", ".join).reset_index()
+    tables = {"Concepts that no single attribute names": latent.assign(members=latent.members.map(", ".join))}
+    tables |= {f"How the chains mixed (seed {seed})": found.diagnostics, "Distinct words found": curve}
+    tables |= {"Words that were dropped": dropped}
     finish(run, out, None, namer_for(loaded, cache), tables)

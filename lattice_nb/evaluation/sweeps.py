@@ -177,6 +177,7 @@ class Sweep:
     draws: dict[int, pd.DataFrame]
     gold: Context
     scores: xr.DataArray  # [row, object, attribute], for those rows; the columns of SETTING are coordinates
+    unread: int = 0  # the models and revisions that are still to come
 
     @cached_property
     def baselines(self) -> pd.DataFrame:
@@ -322,5 +323,5 @@ def sweep(
             results.setdefault(place, []).append(({"model": name, "revision": revision, **row}, drawn))
         gc.collect()
         if progress:
-            progress(_gathered(results, truth))
+            progress(replace(_gathered(results, truth), unread=len(order) - len(results)))
     return _gathered(results, truth)

@@ -48,6 +48,9 @@ def distinct_names(names: Iterable[object], kind: str) -> Names:
     "`names` as a tuple of strings, none of them blank or repeated."
     if isinstance(names, str):
         raise InputError(f"The {kind}s should be a list of names, not the single string {names!r}.")
+    names = tuple(names)
+    if missing := [name for name in names if not isinstance(name, str) and str(name) in ("None", "nan", "<NA>", "NaT")]:
+        raise InputError(f"One of the {kind}s is {missing[0]}, which is a missing value. Name it or remove it.")
     result = tuple(str(name) for name in names)
     if not all(name.strip() for name in result):
         raise InputError(f"One of the {kind}s has an empty name. Name it or remove it.")

@@ -9,10 +9,10 @@ import json
 import re
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, overload
+from typing import TYPE_CHECKING, NamedTuple, overload
 
 import numpy as np
 import pandas as pd
@@ -30,7 +30,7 @@ from lattice_nb.fca.enumeration import (
     refusal,
 )
 from .formats import context_json
-from ..files.errors import InputError, counted, some
+from ..files.errors import InputError, LimitError, counted, some
 from ..files.reading import read_text
 from ..files.writing import PathLike, folded, listed, tidy, write_file
 
@@ -38,8 +38,9 @@ if TYPE_CHECKING:
     from lattice_nb.fca.lattice import Lattice
 
 # %% auto #0
-__all__ = ['Rule', 'Implication', 'check_implication', 'plain_basis', 'Implications', 'canonical_basis', 'association_rules',
-           'consequences', 'next_closed', 'in_words', 'with_counterexample', 'Exploration', 'interview']
+__all__ = ['Rule', 'MAX_EXPLORED', 'Implication', 'check_implication', 'plain_basis', 'Implications', 'canonical_basis',
+           'association_rules', 'consequences', 'next_closed', 'in_words', 'with_counterexample', 'Step', 'Exploration',
+           'interview']
 
 # %% ../../nbs/fca/08_implications.ipynb #2eded153
 @dataclass(frozen=True)
@@ -233,7 +234,15 @@ def with_counterexample(
     return Context.from_pandas(table)
 
 # %% ../../nbs/fca/08_implications.ipynb #5d97aaf4
-def _saved_state(path: PathLike) -> tuple[Context, tuple[Rule, ...], Names]:
+class Step(NamedTuple):
+    "How things stood before an answer."
+
+    reached: Names
+    name: str | None = None  # the counter-example, unless the answer was yes
+    had: Names | None = None  # its attributes, if it was in the table already
+
+
+def _saved_state(path: PathLike) -> tuple[Context, tuple[Rule, ...], Names, tuple[Step, ...]]:
     try:
         saved = json.loads(read_text(path))
         if saved["format"] != "lattice_nb.exploration" or saved["version"] != 1:
@@ -241,13 +250,17 @@ def _saved_state(path: PathLike) -> tuple[Context, tuple[Rule, ...], Names]:
         context = Context(*(saved["context"][key] for key in ("objects", "attributes", "incidence")))
         rules = tuple((tuple(premise), tuple(conclusion)) for premise, conclusion in saved["accepted"])
         positions(saved["reached"], context.attributes, "attribute")
+        steps = tuple(Step(tuple(at), name, had and tuple(had)) for at, name, had in saved.get("steps", []))
         if not all(context.check(*rule).holds for rule in rules):
             raise ValueError("its table breaks one of its rules")
     except (ValueError, KeyError, TypeError, RecursionError) as error:
         raise InputError(f"{path} is not a saved exploration: {error}") from error
-    return context, rules, tuple(saved["reached"])
+    return context, rules, tuple(saved["reached"]), steps
 
 # %% ../../nbs/fca/08_implications.ipynb #18444d6b
+MAX_EXPLORED = 20_000  # sets of attributes between one question and the next
+
+
 @dataclass(frozen=True, repr=False)
 class Exploration:
     "A table that is being completed by questions, and the rules that have been `accepted` so far."
@@ -255,18 +268,23 @@ class Exploration:
     context: Context
     accepted: tuple[Rule, ...] = ()
     reached: Names = ()  # how far the walk has come
+    steps: tuple[Step, ...] = field(default=(), compare=False)
 
     @cached_property
     def question(self) -> Implication | None:
         "The next implication to judge, or None when the exploration is complete."
         order = self.context.attributes
         current: set[str] | None = consequences(self.reached, self.accepted)
-        while current is not None:
+        for _ in range(MAX_EXPLORED):
+            if current is None:
+                return None
             premise = tuple(m for m in order if m in current)
             if conclusion := [m for m in self.context.intent(self.context.extent(premise)) if m not in current]:
                 return self.context.check(premise, conclusion)
             current = next_closed(current, order, self.accepted)
-        return None
+        raise LimitError(
+            f"No question was found within the limit of {MAX_EXPLORED:,} concepts. Explore fewer attributes at a time."
+        )
 
     def _asked(self) -> Implication:
         if not self.question:
@@ -278,13 +296,29 @@ class Exploration:
         asked = self._asked()
         rules, order = (*self.accepted, (asked.premise, asked.conclusion)), self.context.attributes
         following = next_closed(set(asked.premise), order, rules) or order
-        return replace(self, accepted=rules, reached=tuple(m for m in order if m in following))
+        reached = tuple(m for m in order if m in following)
+        return Exploration(self.context, rules, reached, (*self.steps, Step(self.reached)))
 
     def reject(self, name: str, attributes: Iterable[str]) -> Exploration:
         "The exploration with a counter-example, given all its `attributes`."
         context = with_counterexample(self.context, self._asked(), self.accepted, tidy(name), attributes)
         new = len(context.objects) > len(self.context.objects)
-        return replace(self, context=context, reached=self._asked().premise if new else ())
+        step = Step(self.reached, tidy(name), None if new else self.context.intent(tidy(name)))
+        return Exploration(context, self.accepted, self._asked().premise if new else (), (*self.steps, step))
+
+    def undone(self, answers: int = 1) -> Exploration:
+        "The exploration as it was before its last `answers`."
+        rows = {name: self.context.intent(name) for name in self.context.objects}
+        rules, reached, steps = self.accepted, self.reached, list(self.steps)
+        for _ in range(min(answers, len(steps))):
+            reached, name, had = steps.pop()
+            if name is None:
+                rules = rules[:-1]
+            elif had is None:
+                rows.pop(name, None)
+            else:
+                rows[name] = had
+        return Exploration(Context.from_dict(rows, self.context.attributes), rules, reached, tuple(steps))
 
     def interview(
         self, file: PathLike | None = None, suggest: Callable[[Implication], Sequence[str]] | None = None
@@ -295,7 +329,9 @@ class Exploration:
     def save(self, path: PathLike) -> Path:
         "Write a JSON file, from which `load` resumes."
         state = {"context": context_json(self.context), "accepted": self.accepted, "reached": self.reached}
-        return write_file(path, json.dumps({"format": "lattice_nb.exploration", "version": 1, **state}))
+        return write_file(
+            path, json.dumps({"format": "lattice_nb.exploration", "version": 1, **state, "steps": self.steps})
+        )
 
     @classmethod
     def load(cls, path: PathLike) -> Exploration:
@@ -331,9 +367,8 @@ def interview(
     exploration: Exploration, file: PathLike | None, suggest: Callable[[Implication], Sequence[str]] | None
 ) -> Exploration:
     "The work of `Exploration.interview`."
-    history = [exploration]
     with suppress(EOFError, KeyboardInterrupt):
-        while asked := history[-1].question:
+        while asked := exploration.question:
             print(f"\n{in_words(asked)}. That holds for {counted(asked.support, 'object')} so far.")
             if guesses := suggest(asked) if suggest else ():
                 print(f"  The model suggests, and may be wrong: {', '.join(guesses)}.")
@@ -342,11 +377,12 @@ def interview(
                 break
             try:
                 if answer in ("y", "n"):
-                    history.append(history[-1].accept() if answer == "y" else _counterexample(history[-1], asked))
-                elif answer == "u" and len(history) > 1:
-                    history.pop()
+                    exploration = exploration.accept() if answer == "y" else _counterexample(exploration, asked)
+                elif answer == "u":
+                    print("  The last answer is taken back." if exploration.steps else "  There is nothing to undo.")
+                    exploration = exploration.undone()
             except InputError as error:
                 print(f"  {error}")
             if file:
-                history[-1].save(file)
-    return history[-1]
+                exploration.save(file)
+    return exploration

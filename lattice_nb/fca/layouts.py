@@ -4,8 +4,8 @@
 
 # %% auto #0
 __all__ = ['HEADINGS', 'LAYOUTS', 'is_word', 'column', 'keeping', 'like_marks', 'without_titles', 'without_footnotes',
-           'without_totals', 'with_corner', 'names_first', 'without_remarks', 'check_headings', 'Table', 'framed',
-           'body_of', 'table_from_rows']
+           'without_totals', 'with_corner', 'names_first', 'without_remarks', 'check_gaps', 'check_headings', 'Table',
+           'framed', 'body_of', 'table_from_rows']
 
 # %% ../../nbs/fca/11_layouts.ipynb #ff484c14
 import re
@@ -276,8 +276,21 @@ def _cross_table(head: Record, body: list[Record], where: str) -> Context:
         if table.setdefault(cells[0], marks) != marks:
             raise InputError(f"{where}, line {line}: {cells[0]!r} appears again with other marks. Rename or merge it.")
     check_headings(head, where)
+    if any(cell and not mark(cell) for cell in {cell for row in body for cell in row.cells[1:]}):
+        check_gaps(head, [row for row in body if any(row.cells[1:])], where)
     _check_ticks({cell for row in body for cell in row.cells[1:]}, where)
     return Context(table, attributes, np.array(list(table.values()), dtype=bool))
+
+
+def check_gaps(head: Record, body: list[Record], where: str) -> None:
+    "In a table that writes its noes, a gap is no answer. Refuse a line that ends early, and name any other gap."
+    gaps = [(line, cells[0], name, cell) for line, cells in body for name, cell in zip(head.cells, cells) if not cell]
+    for line, row, name, cell in gaps:
+        if cell is ABSENT:
+            raise InputError(f"{where}, line {line}: the row of {row!r} ends before the column {name!r}. Complete it.")
+    if gaps:
+        empty = some((row, name) for _, row, name, _ in gaps)
+        warn(f"{where}: these cells are empty, and get no cross: {empty}. Fill them in if that is wrong.")
 
 
 def check_headings(head: Record, where: str) -> None:

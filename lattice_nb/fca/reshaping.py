@@ -15,7 +15,7 @@ import pandas as pd
 
 from .bits import Mask
 from .context import Context, check_size, chosen, mark, positions
-from .layouts import Table, body_of, check_headings, column, framed, without_totals
+from .layouts import Table, body_of, check_gaps, check_headings, column, framed, keeping, without_totals
 from ..files.errors import InputError, some, warn
 from ..files.reading import Record
 
@@ -86,11 +86,15 @@ _MISSING = {"", "na", "n/a", "nan", "null", "?", "-", "–", "."}  # in a column
 _NUMBER = re.compile(r"[-+−]?(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d{1,2})?", re.IGNORECASE | re.ASCII)
 
 
-def _typed(name: str, cells: list[str], where: str) -> "pd.Series[Any]":
-    "A column as booleans, numbers or words."
+def _typed(name: str, rows: list[Record], where: str) -> "pd.Series[Any]":
+    "A column as booleans, numbers or words. Each of `rows` is an object and its cell."
+    cells = column(rows, 1)
     present = {cell for cell in cells if cell.lower() not in _MISSING}
     meanings = [mark(cell) for cell in {cell.lower() for cell in present}]
     if None not in meanings and (len(set(meanings)) == len(meanings) or any(len(cell) > 1 for cell in present)):
+        for line, (row, cell) in rows:
+            if mark(cell) is None:
+                raise InputError(f"{where}, line {line}: {row!r} has {cell!r} under {name!r}. Write yes or no there.")
         return pd.Series([bool(mark(cell)) for cell in cells])
     words = sorted(cell for cell in present if not _NUMBER.fullmatch(cell))
     if words and len(words) < len(present) / 2:
@@ -99,6 +103,8 @@ def _typed(name: str, cells: list[str], where: str) -> "pd.Series[Any]":
         )
     if words:
         return pd.Series([cell or None for cell in cells], dtype=object)
+    if unknown := [row for _, (row, cell) in rows if cell and cell not in present]:
+        warn(f"{where}: there is no number under {name!r} for {some(unknown)}, which get no cross for that column.")
     commas = sorted(cell for cell in present if "," in cell)
     if commas and all(re.fullmatch(r"-?[1-9]\d{0,2},\d{3}", cell) for cell in commas):
         raise InputError(
@@ -114,7 +120,10 @@ def scaled_table(rows: list[Record], where: str) -> Table:
     rows = without_totals(framed(rows, where, None, True)[0], where)
     head, body = rows[0], body_of(rows, True, where)
     check_headings(head, where)
-    columns = {name: _typed(name, column(body, c), where) for c, name in enumerate(head.cells) if c}
+    columns = {name: _typed(name, keeping([head, *body], [0, c])[1:], where) for c, name in enumerate(head.cells) if c}
+    ticked = [c for c in range(1, len(head.cells)) if all(mark(cell) for cell in column(body, c) if cell)]
+    named, *rest = keeping([head, *body], [c for c in range(len(head.cells)) if c not in ticked])
+    check_gaps(named, rest, where)
     ordinal = [name for name, values in columns.items() if values.dtype == float]
     check_size(len(body), sum(values.nunique() for values in columns.values()))
     table = pd.DataFrame(columns, pd.RangeIndex(len(body))).set_axis(column(body, 0))

@@ -69,7 +69,7 @@ class Sides(NamedTuple):
     def variances(self) -> Floats:
         found = np.array([side.var() for side in (self.these, self.those)], float)
         if self.nouns is None:
-            return np.maximum(found, 1e-12)
+            return np.asarray(np.maximum(found, 1e-12))
         rates = np.array([(s.sum() * self.nouns + 0.5) / (len(s) * self.nouns + 1) for s in (self.these, self.those)])
         return np.asarray(np.where(found > 1e-12, found, rates * (1 - rates) / self.nouns))
 

@@ -88,12 +88,12 @@ def expectations(engine: Engine, patterns: Sequence[Pattern], objects: Sequence[
     return total
 
 # %% ../../nbs/readers/06_vocabulary.ipynb #72e17a2a
-_KIND_PATTERNS = ("Like {object}, or any other {attribute}.", "The {object} is a kind of {attribute}.")
+_KIND_PATTERNS = ("It could be {object} or some other {attribute}.", "A {attribute} such as {object}.")
 
 
 def of_kind(engine: Engine, words: Sequence[str], kind: str) -> list[str]:
     "Those of `words` that the model takes to be a `kind`, which is a singular noun of one token."
-    passed = np.zeros(len(words), dtype=bool)
+    log_ranks = np.zeros(len(words))
     for pattern in map(parse_pattern, _KIND_PATTERNS):
         try:
             [token] = slot_words(engine.model, pattern, "attribute", [kind])[1]
@@ -105,8 +105,8 @@ def of_kind(engine: Engine, words: Sequence[str], kind: str) -> list[str]:
             log_probs = engine.distributions(
                 slot_prompts(engine.model, pattern, "attribute", words[start : start + 256])
             )
-            passed[start : start + 256] |= (log_probs > log_probs[:, [token]]).sum(axis=1) < 3
-    return [word for word, keep in zip(words, passed) if keep]
+            log_ranks[start : start + 256] += np.log((log_probs >= log_probs[:, [token]]).sum(axis=1))
+    return [word for word, total in zip(words, log_ranks) if np.exp(total / len(_KIND_PATTERNS)) < 20]
 
 # %% ../../nbs/readers/06_vocabulary.ipynb #1217f8bc
 def suggest_names(model: LanguageModel, concepts: Iterable[Concept], cache: bool = True) -> dict[Concept, str]:

@@ -133,7 +133,7 @@ def learn_and_cut(belief: Belief, labels: Floats, options: Options) -> tuple[Flo
         and (known.any() or belief.evidence.regime != "raw" and options.calibrate)
     ):
         threshold = float(expit(learnt_level(belief.level, chance, int(known.sum()))))
-    floor = 1e-3 if known.any() and rule != "probability" else -np.inf  # the logarithm of a labelled 0 has no floor
+    floor = scores[scores > 0].min(initial=1) if known.any() and rule != "probability" else -np.inf  # no log of 0
     made = cut(np.maximum(scores, floor), rule, threshold, options.per_object, reason)
     strength = np.where(belief.silent, 0, made.strength)  # no answer makes no cross
     return scores, chance, replace(made, strength=np.where(known, 1.01 * labels, strength))

@@ -39,7 +39,7 @@ class Calibration:
     prior: float = 0.55  # the weight of an attribute's popularity there
     prior_length: float = 0.75  # popularity is log-probability over pieces to this power: later pieces are cheap
     encoder: float = 0.5  # a sentence encoder's weight against all the other views together
-    curve: tuple[float, float, float] = (0.08, -0.34, 2.06)  # fitted: an offset, and weights of width and of margin
+    curve: tuple[float, ...] = (0.1, -0.34, 1.77, 1.17)  # fitted to gold tables: from a margin to log-odds
 
 # %% ../../nbs/scoring/03_calibration.ipynb #414e1fa8
 def views_of(tensor: xr.Dataset, direction: str) -> tuple[Floats, Floats]:
@@ -140,13 +140,16 @@ class Evidence:
     level: float  # the log-odds above which a cell is a cross
     blend: Blend | None = None
 
+    @property
+    def grounds(self) -> tuple[float, float]:
+        "The two reasons to trust a margin."
+        return float(np.clip(self.signal, 0.1, 2.5)), self.blend.choice * (1 - self.blend.doubt) if self.blend else 0.0
+
     def log_odds(self, pool: Pool) -> Floats:
         "That each cell is true."
         if self.blend is None:
             return pooled(self.views, pool)
-        return self.level + self.blend.settings.curve[2] * float(np.clip(self.signal, 0.1, 2.5)) * self.blend.margins(
-            pool
-        )
+        return self.level + float(np.dot(self.blend.settings.curve[2:], self.grounds)) * self.blend.margins(pool)
 
     def scores(self, pool: Pool) -> Floats:
         "One score for each cell: the chance that it is true, or else the raw probability of its word."

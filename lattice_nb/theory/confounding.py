@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .information import entropy, mutual_information
+from .information import distribution, entropy, mutual_information
 
 # %% ../../nbs/theory/05_lemma2.ipynb #907de8d0
 class Lemma2(NamedTuple):
@@ -22,8 +22,8 @@ class Lemma2(NamedTuple):
 
 
 def lemma_2(joint: ArrayLike, believed: ArrayLike | None = None) -> Lemma2:
-    "The lemma's sides for a `joint` [Z, g, m]. `believed` is a model's [g, m], if it is not the true one."
-    p = np.asarray(joint, dtype=float)
+    "The lemma's sides for a `joint` [Z, g, m] of probabilities or counts. `believed` is a model's [g, m]."
+    p = distribution(joint, 3)
     topics = p.sum(axis=(1, 2))
     given_topic = sum(share * mutual_information(layer / share) for share, layer in zip(topics, p) if share > 0)
     seen = mutual_information(p.sum(axis=0) if believed is None else believed)

@@ -25,6 +25,10 @@ from ..readers.patterns import parse_patterns
 from ..scoring.binarising import cut
 
 # %% ../../nbs/theory/01_world.ipynb #88fcd262
+def _holds(text: str, word: str) -> bool:
+    return bool(re.search(rf"(?<!\w){re.escape(word)}(?!\w)", text, re.IGNORECASE))
+
+
 @dataclass(frozen=True)
 class World:
     "A context, and how people talk about it."
@@ -38,7 +42,13 @@ class World:
     seed: int = 0  # fixes the order of the facts and the members of the topics
 
     def __post_init__(self) -> None:
-        parse_patterns(self.patterns)
+        words = (*self.context.objects, *self.context.attributes)
+        for pattern in parse_patterns(self.patterns):
+            if own := [word for word in words if any(_holds(part, word) for part in pattern.parts)]:
+                raise InputError(
+                    f"The pattern {str(pattern)!r} has {own[0]!r} in it, so each of its sentences would be counted "
+                    "as being about that. Reword the pattern."
+                )
         if not self.context.crosses or (self.noise and self.context.incidence.all()):
             raise InputError("A world needs a true cell to talk about, and a false one if it has noise.")
         if not (0 <= self.noise <= 1 and 0 <= self.confounding <= 1 and self.topics >= 1):

@@ -125,7 +125,7 @@ def modifier_figure(results: Results) -> Figure:
     return figure
 
 # %% ../../nbs/views/08_modifiers.ipynb #52e70807
-def _paper_rows(result: ModifierResults) -> dict[str, "pd.Series[float]"]:
+def _paper_rows(result: ModifierResults) -> dict[str, Any]:
     table, rows = result.table(), {}
     rows["intersectivity"] = table.loc["intersectivity", :]
     if len(result.longer):
@@ -139,7 +139,7 @@ def modifier_table(results: Results) -> pd.DataFrame:
     tests = {name: _paper_rows(one) for name, one in _named(results).items()}
     order = dict.fromkeys(test for rows in tests.values() for test in rows)
     table = pd.DataFrame({(test, name): rows[test] for test in order for name, rows in tests.items() if test in rows})
-    return table.T.filter(NAMES).rename_axis(["test", "model"])
+    return table.T.filter(list(NAMES)).rename_axis(["test", "model"])
 
 
 def _latex(named: Mapping[str, ModifierResults]) -> str:

@@ -107,6 +107,10 @@ def readable(sweep: Sweep) -> pd.DataFrame:
 def sweep_verdict(sweep: Sweep) -> str:
     "What the sweep shows, in a few sentences."
     table, said = _shown(sweep)[0], []
+    if sweep.unread:
+        said.append(
+            f"This sweep is unfinished, with {counted(sweep.unread, 'model')} to go. The same command resumes it."
+        )
     for reader, rows in table.groupby("reader", sort=False):
         best = rows.sort_values("auc").iloc[-1]
         where = " ".join(

@@ -21,7 +21,7 @@ from ...files.rows import Columns, Row, Rows
 from ...groups.tree import SIZE, Tree
 from ...readers.reading import Reading
 from .groups import version_2_tree
-from .scores import version_1_results
+from .scores import version_1_chance, version_1_results
 from ..run import Origin, Run, traits_of
 from lattice_nb.runs.storage import (
     Arrays,
@@ -147,4 +147,6 @@ def converted(header: Settings, arrays: Arrays, path: Path) -> Run:
         results = replace(results, tally=table_of(reading, options, labels).results.tally)
     table = Table(reading, options, results or version_1_results(reading, options, labels))
     names, size = record.get("names", ()), record.get("groups") or SIZE
-    return Run(rows, table, sorting, tree or version_2_tree(traits_of(rows, table, None), names, size), origin)
+    traits = traits_of(rows, table, None)
+    traits = traits if results else replace(traits, chance=version_1_chance(reading, options, labels))
+    return Run(rows, table, sorting, tree or version_2_tree(traits, names, size), origin)
