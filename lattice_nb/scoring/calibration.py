@@ -39,7 +39,7 @@ class Calibration:
     prior: float = 0.55  # the weight of an attribute's popularity there
     prior_length: float = 0.75  # popularity is log-probability over pieces to this power: later pieces are cheap
     encoder: float = 0.5  # a sentence encoder's weight against all the other views together
-    curve: tuple[float, ...] = (0.1, -0.34, 1.77, 1.17)  # fitted to gold tables: from a margin to log-odds
+    curve: tuple[float, ...] = (0.1, -0.33, 1.8, 1.02)  # fitted to gold tables: from a margin to log-odds
 
 # %% ../../nbs/scoring/03_calibration.ipynb #414e1fa8
 def views_of(tensor: xr.Dataset, direction: str) -> tuple[Floats, Floats]:
@@ -143,7 +143,7 @@ class Evidence:
     @property
     def grounds(self) -> tuple[float, float]:
         "The two reasons to trust a margin."
-        return float(np.clip(self.signal, 0.1, 2.5)), self.blend.choice * (1 - self.blend.doubt) if self.blend else 0.0
+        return float(np.clip(self.signal, 0.1, 2.5)), self.coverage
 
     def log_odds(self, pool: Pool) -> Floats:
         "That each cell is true."
@@ -180,7 +180,7 @@ def weigh(
     likely = np.exp(log_prob / pieces if "masked" in kinds else log_prob)
     popularity = (log_prob / pieces**settings.prior_length).mean(axis=(0, 2))
     vectors = tensor.embedding.values if "embedding" in tensor else views.reshape(len(views), -1)
-    near, doubt = _nearest(vectors, settings.neighbours), _doubt(sizes[0], agreement, settings)
+    near, doubt = _nearest(vectors, settings.neighbours), (1 - covered) * _doubt(sizes[0], agreement, settings)
     return Evidence(
         regime="blend" if calibrate and min(means.shape[:2]) > 1 else "raw",
         views=np.exp(np.mean([p for p, _ in read.values()], axis=0)),
