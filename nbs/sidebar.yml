@@ -102,6 +102,7 @@ website:
               - groups/02_tree.ipynb
               - groups/03_drafting.ipynb
               - groups/04_editing.ipynb
+              - groups/08_once.ipynb
               - groups/05_taxonomy.ipynb
               - groups/06_sheets.ipynb
               - groups/07_ontologies.ipynb
@@ -159,6 +160,8 @@ website:
               - files/03_reading.ipynb
               - files/04_names.ipynb
               - files/05_rows.ipynb
+              - files/07_texts.ipynb
+              - files/08_later.ipynb
               - files/06_downloads.ipynb
               - fca/11_layouts.ipynb
               - fca/12_formats.ipynb

@@ -14,7 +14,8 @@ from conftest import SMOL, need_dataset
 import lattice_nb as ln
 from lattice_nb.evaluation.datasets import COLLECTIONS
 from lattice_nb.files.downloads import SOURCES, fetch
-from lattice_nb.files.rows import Columns, Row, Rows, distinct, extended, identified, read_objects
+from lattice_nb.files.later import extended
+from lattice_nb.files.rows import Columns, Row, Rows, identified, read_objects
 from lattice_nb.models.prefixes import prefix_tree
 from lattice_nb.models.running import runner_for
 

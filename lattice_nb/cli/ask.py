@@ -27,6 +27,7 @@ from lattice_nb.cli.shared import (
     Header,
     IdColumn,
     Labels,
+    Language,
     Layout,
     Listed,
     Objects,
@@ -60,9 +61,11 @@ __all__ = ['size_of', 'ask', 'revise']
 # %% ../../nbs/cli/03_ask.ipynb #521edeac
 def size_of(words: Words) -> str:
     "How much is to be asked."
-    n, m = len(words.objects), len(words.attributes)
+    objects = getattr(words.objects, "read", words.objects)
+    n, m, blank = len(objects), len(words.attributes), len(words.objects) - len(objects)
     size = counted(n, "object") + (f" × {counted(m, 'attribute')} = {counted(n * m, 'cell')}" if m else "")
-    bare = n - len(words.texts or getattr(words.objects, "texts", {}))
+    bare = n - len(words.texts or getattr(objects, "texts", {}))
+    size += f"; {counted(blank, 'blank row')} will be in no group" if blank else ""
     return size + (f"; {bare:,} of the objects will be judged by the name alone" if 0 < bare < n else "")
 
 # %% ../../nbs/cli/03_ask.ipynb #5da0ec1a
@@ -85,6 +88,7 @@ def ask(
         str | None, option("A hub name, a folder or openai:NAME. [default: HuggingFaceTB/SmolLM3-3B]", "NAME")
     ] = None,
     base_iri: BaseIri = None,
+    language: Language = None,
     sheet: Sheet = None,
     attributes_column: AttributesColumn = None,
     attributes_sheet: AttributesSheet = None,
@@ -108,6 +112,7 @@ def ask(
 ) -> None:
     "Ask a model what kinds the objects fall into, or whether each has each attribute."
     from lattice_nb.runs.ask import preview as sample
+    from lattice_nb.runs.loading import continued
 
     check_table_options(
         table := {"layout": layout, "header": header, "sheet": sheet}, [gold, labels], [objects, attributes]
@@ -128,7 +133,7 @@ def ask(
         return print(f"\nThat is a sample of {len(shown)}, from {size_of(words)}.")
     if not out:
         raise InputError("Name the output folder with --out, or see the statements first with --preview.")
-    question |= {"suggest": suggest, "groups": groups, "base_iri": base_iri, "domain": domain}
+    question |= {"suggest": suggest, "groups": groups, "base_iri": base_iri, "language": language, "domain": domain}
     question |= {"labels": read_labels(labels, words, table) if words.attributes else labels}
     machine: dict[str, Any] = {"exact": exact, "device": device, "precision": precision, "batch_size": batch_size}
     machine |= {"cache": cache, "revision": revision, "trust_remote_code": trust_remote_code}
@@ -136,7 +141,7 @@ def ask(
     tell(f"Asking about {size_of(words)}.")
     with cluster(scheduler) as client:
         run = ln.ask(model, words.objects, **question, **machine, client=client)
-    finish(run, out, words.gold)
+    finish(continued(run, out), out, words.gold)
 
 # %% ../../nbs/cli/03_ask.ipynb #a6668c30
 def _report(before: Run, after: Run, out: Path) -> None:
@@ -152,7 +157,7 @@ def _report(before: Run, after: Run, out: Path) -> None:
     yours, moved = int((changed.why == "your answer").sum()), what_moved(before.tree, after.tree, after.rows)
     print(*moved or ["No group changed."], "", sep="\n")
     print(f"{counted(len(changed), 'cell')} changed: {yours:,} by your answers, and {len(changed) - yours:,} in turn.")
-    print(f"{counted(added, 'new cell')}; {counted(len(answered_cells(after)), 'answer')} in all.")
+    print(f"{counted(max(added, 0), 'new cell')}; {counted(len(answered_cells(after)), 'answer')} in all.")
     print(changed.head(15).to_string(index=False) + "\n" if len(changed) else "")
     tables = {"What moved in the tree": pd.DataFrame({"change": moved})} if moved else {}
     finish(after, out, None, tables=tables | {CHANGES: changed})
@@ -173,6 +178,7 @@ def revise(
     groups: Annotated[int | None, option("Draft again, at another size.", "N", min=1)] = None,
     spread: Annotated[bool, option("Let an answer flip other cells that it makes very likely.")] = True,
     base_iri: BaseIri = None,
+    language: Language = None,
     sheet: Sheet = None,
     attributes_column: AttributesColumn = None,
     attributes_sheet: AttributesSheet = None,
@@ -181,7 +187,8 @@ def revise(
     scheduler: Scheduler = None,
 ) -> None:
     "Correct a saved run, edit its taxonomy, or add words to it."
-    from lattice_nb.files.rows import Columns, columns_again
+    from lattice_nb.files.later import columns_again
+    from lattice_nb.files.rows import Columns
     from lattice_nb.files.writing import locked
 
     if not (objects or attributes):
@@ -194,12 +201,13 @@ def revise(
     with locked(out) if in_place else nullcontext():
         before, columns = ln.load_run(run), Columns(objects_column, id_column, tuple(text_column or ()))
         columns = columns_again(objects, sheet, columns, before.rows.columns) if objects else columns
+        described = (columns.id, columns.texts) if before.reader.reads_texts or columns.texts else None
         options: dict[str, Any] = {
-            "objects": Listed(objects, columns.name, described=(columns.id, columns.texts)).read(sheet) or None,
+            "objects": Listed(objects, columns.name, described=described).read(sheet) or None,
             "attributes": Listed(attributes, attributes_column, attributes_sheet).read(sheet) or None,
         }
         options |= {"edits": edits, "spread": spread, "regroup": regroup, "groups": groups, "base_iri": base_iri}
-        check_out(out, scored=False)
+        check_out(out, False, edits or [])
         with cluster(scheduler) as client:
-            after = ln.revise(before, **options, cache=cache, batch_size=batch_size, client=client)
+            after = ln.revise(before, **options, language=language, cache=cache, batch_size=batch_size, client=client)
         _report(before, after, out)

@@ -100,6 +100,7 @@ def probe(
     "Read an object × attribute table from a model, and draw its lattice."
     from lattice_nb.files.names import read_list
     from lattice_nb.runs.cells import cells_of
+    from lattice_nb.runs.loading import continued
     from lattice_nb.runs.probe import plan
 
     table = {"layout": layout, "header": header, "sheet": sheet}
@@ -127,7 +128,7 @@ def probe(
         options |= {"encoder": ln.load_encoder(encoder, trust_remote_code=trust_remote_code) if encoder else None}
         options |= {"labels": given, "cache": cache, "batch_size": batch_size, "client": client, "layer": layer}
         run = ln.probe(models, sentences, words.objects, words.attributes, preset=preset, groups=groups, **options)
-    finish(run, out, words.gold, namer_for(models[0], cache))
+    finish(continued(run, out), out, words.gold, namer_for(models[0], cache))
 
 # %% ../../nbs/cli/04_probe.ipynb #9eb05151
 def demo(out: Out = Path("out/demo"), groups: Groups = None) -> None:
@@ -155,7 +156,7 @@ def discover(
     trust_remote_code: Trust = False,
     groups: Groups = None,
 ) -> None:
-    "Find objects and attributes from a pattern alone, then probe them."
+    "Find words from a pattern alone, probe them, and list the concepts that have no name."
     from lattice_nb.files.names import read_list
     from lattice_nb.readers.gibbs import check_samples
     from lattice_nb.readers.patterns import parse_pattern
@@ -184,7 +185,7 @@ def discover(
     print("Concepts that no single attribute names, the best first. 'Sure' is the chance that a member has both.")
     for name, members, sure in zip(latent.concept, latent.members, latent.sure):
         print(f"  {name} ({sure:.0%} sure): {', '.join(members[:8])}{', …' if members[8:] else ''}")
-    print("" if len(latent) else "  None was found.\n")
+    print("  No more were found. More words may give more: raise --max-objects.\n" if len(latent) < 10 else "")
     dropped = found.dropped.groupby(["slot", "reason"], sort=False).word.agg(", ".join).reset_index()
     tables = {"Concepts that no single attribute names": latent.assign(members=latent.members.map(", ".join))}
     tables |= {f"How the chains mixed (seed {seed})": found.diagnostics, "Distinct words found": curve}

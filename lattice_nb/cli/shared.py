@@ -29,11 +29,11 @@ if TYPE_CHECKING:
 
 # %% auto #0
 __all__ = ['DEFAULT_MODEL', 'EVERYDAY', 'FILES', 'MEASURING', 'MACHINE', 'Out', 'MaybeOut', 'Json', 'Objects', 'Attributes',
-           'Patterns', 'PatternsFile', 'Groups', 'EditFiles', 'BaseIri', 'ObjectsColumn', 'IdColumn', 'TextColumns',
-           'Sheet', 'AttributesColumn', 'AttributesSheet', 'Layout', 'Header', 'Dataset', 'Gold', 'Labels', 'UseCache',
-           'Trust', 'Device', 'Scheduler', 'Revision', 'BatchSize', 'option', 'Sectioned', 'refuse',
-           'check_table_options', 'announce_table', 'Words', 'Listed', 'read_words', 'read_labels', 'check_out',
-           'cluster', 'namer_for', 'finish']
+           'Patterns', 'PatternsFile', 'Groups', 'EditFiles', 'BaseIri', 'Language', 'ObjectsColumn', 'IdColumn',
+           'TextColumns', 'Sheet', 'AttributesColumn', 'AttributesSheet', 'Layout', 'Header', 'Dataset', 'Gold',
+           'Labels', 'UseCache', 'Trust', 'Device', 'Scheduler', 'Revision', 'BatchSize', 'option', 'Sectioned',
+           'refuse', 'check_table_options', 'announce_table', 'Words', 'Listed', 'read_words', 'read_labels',
+           'check_out', 'cluster', 'namer_for', 'finish']
 
 # %% ../../nbs/cli/02_shared.ipynb #d996c680
 DEFAULT_MODEL = "google-bert/bert-base-uncased"
@@ -57,6 +57,7 @@ EditFiles = Annotated[
     list[Path] | None, option("Edits as action,subject,target; or an audit, or names for groups. Repeatable.", "FILE")
 ]
 BaseIri = Annotated[str | None, option("What the IRIs in the OWL and SKOS files begin with.", "IRI")]
+Language = Annotated[str | None, option("The language of the names, for the OWL and SKOS files.", "CODE")]
 ObjectsColumn = Annotated[str | None, option("The heading of the objects' names, in a spreadsheet.", "NAME")]
 IdColumn = Annotated[str | None, option("The heading of a column that tells objects of one name apart.", "NAME")]
 TextColumns = Annotated[
@@ -199,12 +200,13 @@ def read_labels(file: Path | None, words: Words, table: Mapping[str, Any]) -> pd
     return given
 
 
-def check_out(out: Path, scored: bool) -> None:
-    "Refuse an output folder that a run could not be written to."
-    from lattice_nb.files.writing import check_folder
+def check_out(out: Path, scored: bool, edits: Sequence[Path] = ()) -> None:
+    "Refuse an output folder that a run could not be written to, once the `edits` are applied."
+    from lattice_nb.files.writing import check_folder, checksum_of
     from lattice_nb.views.outputs import RUN_FILES
 
-    check_folder(out, [*RUN_FILES, "metrics.json"] if scored else RUN_FILES)
+    names = [*RUN_FILES, "audit.csv", *(["metrics.json"] if scored else [])]
+    check_folder(out, names, [checksum_of(file) for file in edits if file.is_file()])
 
 # %% ../../nbs/cli/02_shared.ipynb #7f701904
 def cluster(scheduler: str | None) -> AbstractContextManager[Any]:

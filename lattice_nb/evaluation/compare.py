@@ -23,7 +23,7 @@ from ..fca.enumeration import manageable_support
 from ..fca.formats import AnyTable, as_context
 from ..files.errors import check_type
 from ..files.names import matched
-from ..runs.run import Run
+from ..runs.run import Run, without_paths
 from ..scoring.calibration import correlations
 
 # %% ../../nbs/evaluation/03_compare.ipynb #29db37df
@@ -117,7 +117,7 @@ def _name(run: Run) -> str:
         + ("" if card.layer is None else f", layer {card.layer}")
         for name, card in zip(run.models, run.reader.models)
     ]
-    return f"{' + '.join(models)} ({run.reader.name})"
+    return without_paths(f"{' + '.join(models)} ({run.reader.name})", run)
 
 
 def _cuts(first: Run, second: Run) -> str:

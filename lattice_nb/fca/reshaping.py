@@ -15,7 +15,7 @@ import pandas as pd
 
 from .bits import Mask
 from .context import Context, check_size, chosen, mark, positions
-from .layouts import Table, body_of, check_gaps, check_headings, column, framed, keeping, without_totals
+from .layouts import Table, body_of, check_gaps, check_headings, check_totals, column, framed, keeping
 from ..files.errors import InputError, some, warn
 from ..files.reading import Record
 
@@ -117,7 +117,8 @@ def _typed(name: str, rows: list[Record], where: str) -> "pd.Series[Any]":
 # %% ../../nbs/fca/09_reshaping.ipynb #2988faba
 def scaled_table(rows: list[Record], where: str) -> Table:
     "The context of a many-valued table."
-    rows = without_totals(framed(rows, where, None, True)[0], where)
+    rows = framed(rows, where, None, True)[0]
+    check_totals(rows, where)
     head, body = rows[0], body_of(rows, True, where)
     check_headings(head, where)
     columns = {name: _typed(name, keeping([head, *body], [0, c])[1:], where) for c, name in enumerate(head.cells) if c}

@@ -4,24 +4,25 @@
 
 # %% auto #0
 __all__ = ['MAX_FILE_BYTES', 'MAX_CELLS', 'ENCODINGS', 'ABSENT', 'sheet_rows', 'workbook_bytes', 'read_bytes', 'bundled',
-           'read_text', 'split_lines', 'read_json', 'Record', 'is_workbook', 'doubt_names', 'read_rows', 'read_columns']
+           'read_text', 'split_lines', 'read_json', 'Record', 'is_records', 'is_workbook', 'doubt_names', 'read_rows',
+           'read_columns']
 
 # %% ../../nbs/files/03_reading.ipynb #0d4ee1cb
 import csv
-import html
 import io
 import json
 import re
 import zipfile
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from importlib import resources
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from charset_normalizer import from_bytes
 
-from .errors import InputError, LimitError, some, warn
+from .errors import InputError, LimitError, counted, some, warn
 from .writing import PathLike, folded, guard, unguard
 
 # %% ../../nbs/files/03_reading.ipynb #2ab5dbe1
@@ -81,11 +82,23 @@ def _shown(cell: Any) -> Any:
     return cell.value
 
 
-def _warn_of_looks(page: Any, xml: bytes, where: str) -> None:
-    "Say where what was read may differ from what the author sees."
-    if hidden := re.findall(rb'<(?:\w+:)?(row|col) [^>]*hidden="(?:1|true)"', xml):
-        kinds = " and ".join(sorted({"rows" if kind == b"row" else "columns" for kind in hidden}))
-        warn(f"{where} has hidden {kinds}, which were read like the rest. To leave them out, delete them.")
+def _visible(rows: list[list[Any]], xml: bytes, where: str) -> list[list[Any]]:
+    "`rows` with those that are hidden emptied, and likewise the columns."
+    hidden: dict[bytes, set[int]] = {b"row": set(), b"col": set()}
+    for kind, tag in re.findall(rb'<(?:\w+:)?(row|col)( [^>]*hidden="(?:1|true)"[^>]*)>', xml):
+        places = [int(place) for place in re.findall(rb' (?:r|min|max)="(\d+)"', tag)]
+        hidden[kind] |= set(range(min(places) - 1, max(places)))
+    filled = [(r, c) for r, row in enumerate(rows) for c, cell in enumerate(row) if cell is not None]
+    for axis, (kind, noun) in enumerate([(b"row", "hidden row"), (b"col", "hidden column")]):
+        if count := len(hidden[kind] & {place[axis] for place in filled}):
+            warn(f"{where} has {counted(count, noun)}. Only what Excel shows is read, so unhide any that you want.")
+    return [
+        [] if r in hidden[b"row"] else [None if c in hidden[b"col"] else cell for c, cell in enumerate(row)]
+        for r, row in enumerate(rows)
+    ]
+
+
+def _warn_of_formats(page: Any, where: str) -> None:
     for cell in (cell for row in page.rows for cell in row if cell.data_type == "n" and cell.value is not None):
         if re.search(r'0\\?[- /]\\?0|"[^"]+"0', cell.number_format):
             warn(
@@ -108,10 +121,10 @@ def _sheet_values(data: bytes, where: str, sheet: str | None) -> list[list[Any]]
     if re.search(rb"[<:]f[ >]", xml):
         _check_formulas(formulas, page, where, b'fullCalcOnLoad="1"' in archive.read("xl/workbook.xml"))
     rows = [[_shown(cell) for cell in row] for row in page.rows]
-    _warn_of_looks(page, xml, where)
+    _warn_of_formats(page, where)
     merged = re.findall(rb'mergeCell ref="([A-Z]+\d+:[A-Z]+\d+)"', xml)
     _unmerge(rows, [openpyxl.utils.range_boundaries(ref.decode()) for ref in merged])
-    return rows
+    return _visible(rows, xml, where)
 
 # %% ../../nbs/files/03_reading.ipynb #7e911cd5
 def sheet_rows(data: bytes, where: str, sheet: str | None, most_bytes: int) -> Iterator[tuple[int, list[Any]]]:
@@ -179,19 +192,22 @@ def split_lines(text: str) -> list[str]:
     return re.split(r"\r*\n|\r", text)
 
 
-def read_json(path: PathLike) -> Any:
-    "The value in a JSON file, with numbers kept as the text that spells them and repeated keys refused."
-
+def _parsed(text: str, where: str) -> Any:
     def unique(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
         for key, times in Counter(key for key, _ in pairs).most_common(1):
             if times > 1:
-                raise InputError(f"{path} has the key {key!r} twice in one object. Merge the two.")
+                raise InputError(f"{where} has the key {key!r} twice in one object. Merge the two.")
         return dict(pairs)
 
     try:
-        return json.loads(read_text(path), parse_int=str, parse_float=str, object_pairs_hook=unique)
+        return json.loads(text, parse_int=str, parse_float=str, object_pairs_hook=unique)
     except (json.JSONDecodeError, RecursionError) as error:
-        raise InputError(f"{path} is not valid JSON: {error}.") from error
+        raise InputError(f"{where} is not valid JSON: {error}.") from error
+
+
+def read_json(path: PathLike) -> Any:
+    "The value in a JSON file, with numbers kept as the text that spells them and repeated keys refused."
+    return _parsed(read_text(path), str(path))
 
 # %% ../../nbs/files/03_reading.ipynb #f94aed8c
 class Record(NamedTuple):
@@ -216,19 +232,59 @@ def _separator(text: str, usual: str) -> str:
     return best if merit(best)[0] else usual
 
 # %% ../../nbs/files/03_reading.ipynb #a17fbe2e
+def _split(text: str, separator: str, where: str, quoting: Any = csv.QUOTE_MINIMAL) -> list[tuple[int, list[str]]]:
+    csv.field_size_limit(MAX_FILE_BYTES)
+    file, rows = io.StringIO(text, newline=""), list[tuple[int, list[str]]]()
+    reader = csv.reader(file, delimiter=separator, quoting=quoting, skipinitialspace=True, strict=True)
+    try:
+        rows.extend((reader.line_num, cells) for cells in reader)
+    except csv.Error as error:
+        line = rows[-1][0] + 1 if rows else 1
+        raise InputError(f"{where}, line {line}: {error}. Check its quotation marks.") from error
+    return rows
+
+
+def _tab_separated(text: str, where: str) -> list[tuple[int, list[str]]]:
+    "Many programs write tabs with no quoting. If each line is a whole row, no quotation mark may join two of them."
+    bare = _split(text, "\t", where, csv.QUOTE_NONE)
+    widths = {len(cells) for _, cells in bare if cells}
+    if len(widths) > 1:
+        return _split(text, "\t", where)
+    with suppress(InputError):
+        if len(quoted := _split(text, "\t", where)) == len(bare) or widths == {1}:
+            return quoted
+    return bare
+
+
+def _json_rows(text: str, where: str) -> Iterable[tuple[int, Iterable[object]]]:
+    "JSON Lines, with the keys as headings."
+    records = {}
+    for line, typed in enumerate(split_lines(text), 1):
+        if typed.strip():
+            records[line] = _parsed(typed, f"{where}, line {line},")
+            if not isinstance(records[line], dict):
+                raise InputError(f'{where}, line {line}, is no record. Write each like {{"id": 1, "text": "…"}}.')
+    yield 0, (keys := list(dict.fromkeys(key for record in records.values() for key in record)))
+    for line, record in records.items():
+        values = map(record.get, keys)
+        yield line, [json.dumps(v, ensure_ascii=False) if isinstance(v, list | dict) else v for v in values]
+
+
+def is_records(text: str, path: PathLike) -> bool:
+    "Whether a file is JSON Lines. A bibliography also has records, but we do not read those."
+    for name, start in ("RIS", r"^TY  - "), ("BibTeX", r"^@\w+\{.*,\s*$"), ("MEDLINE", r"^PMID- "):
+        if re.search(start, text[:300], re.MULTILINE):
+            raise InputError(f"{path} is a bibliography in {name} format. Export it as CSV, and name its columns.")
+    return Path(path).suffix.lower() in (".jsonl", ".ndjson") or bool(re.match(r'\s*\{\s*"[^"]*"\s*:', text))
+
+
 def _text_rows(path: PathLike) -> Iterable[tuple[int, Iterable[object]]]:
-    text = read_text(path)
+    if is_records(text := read_text(path), path):
+        return _json_rows(text, str(path))
     hint = re.match(r'"?sep=([^\r\n"])"?(?=[\r\n])', text)  # Excel's way to declare the separator
     text = text[hint.end() :] if hint else text
     separator = hint[1] if hint else _separator(text, "\t" if Path(path).suffix.lower() == ".tsv" else ",")
-    reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True, strict=True)
-    finished = 0
-    try:
-        for cells in reader:
-            finished = reader.line_num
-            yield finished, cells
-    except csv.Error as error:
-        raise InputError(f"{path}, line {finished + 1}: {error}. Check its quotation marks.") from error
+    return _tab_separated(text, str(path)) if separator == "\t" else _split(text, separator, str(path))
 
 # %% ../../nbs/files/03_reading.ipynb #de5e589a
 class _Absent(str):
@@ -250,11 +306,8 @@ def _values(path: PathLike, sheet: str | None) -> Iterable[tuple[int, Iterable[o
 # %% ../../nbs/files/03_reading.ipynb #6afb8db7
 def doubt_names(names: Iterable[str], where: PathLike) -> None:
     "Warn of names that look like accidents of an export."
-    every = list(names)
-    if escaped := [name for name in every if html.unescape(name) != name and re.search(r"&#?\w+;", name)]:
-        warn(f"{where} has HTML escapes, which were kept as typed: {some(escaped, 3)}. Replace them in the file.")
     leftover = r"#(N/A|REF!|VALUE!|NAME\?|DIV/0!|NUM!|NULL!|SPILL!)|(grand |sub-?)?totals?:?"
-    if odd := [name for name in dict.fromkeys(every) if re.fullmatch(leftover, name, re.IGNORECASE)]:
+    if odd := [name for name in dict.fromkeys(names) if re.fullmatch(leftover, name, re.IGNORECASE)]:
         warn(f"{where}: {some(odd)} looks like a spreadsheet's error or total, and was kept. If it is, delete its row.")
 
 

@@ -5,7 +5,6 @@
 # %% ../../nbs/files/05_rows.ipynb #27c28d51
 from __future__ import annotations
 
-import re
 import textwrap
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -14,16 +13,15 @@ from functools import cached_property
 from itertools import count
 from typing import Any, overload
 
-from bs4 import BeautifulSoup
-
-from .errors import InputError, counted, some, warn
-from .names import headed_rows, headings_among, read_list, unknown
+from .errors import InputError, some, warn
+from .names import headed_rows, numbered, read_entries, unknown
 from .reading import Record, doubt_names
+from .texts import decoded, plain_text
 from .writing import PathLike, folded, tidy
 
 # %% auto #0
-__all__ = ['LONG_TEXT', 'Row', 'Columns', 'Rows', 'named_rows', 'plain_text', 'distinct', 'identified', 'with_texts', 'extended',
-           'read_objects', 'columns_again']
+__all__ = ['LONG_TEXT', 'Row', 'Columns', 'Rows', 'named_rows', 'labelled', 'identified', 'as_shown', 'with_texts',
+           'read_objects']
 
 # %% ../../nbs/files/05_rows.ipynb #7d33bde6
 @dataclass(frozen=True)
@@ -36,6 +34,8 @@ class Row:
     label: str = ""
     id: int = 0
     added: bool = False  # to the tree by an edit, so that no model has read it
+    blank: bool = False  # it had nothing for a model to read
+    cells: tuple[tuple[str, str], ...] = ()  # each heading of its file but the id's, with its cell
 
 
 @dataclass(frozen=True)
@@ -49,10 +49,12 @@ class Columns:
 # %% ../../nbs/files/05_rows.ipynb #be963816
 @dataclass(frozen=True)
 class Rows(Sequence[str]):
-    "Objects in order, with the added ones last. As a sequence it is their labels, so it can stand for a list of names."
+    "Objects in order. As a sequence it is their labels, so it can stand for a list of names."
 
     each: tuple[Row, ...] = ()
     columns: Columns = Columns()
+    opening: str = ""  # that most texts share
+    removed: tuple[Row, ...] = ()  # by an edit, so that a later file does not bring them back
 
     def __len__(self) -> int:
         return len(self.each)
@@ -74,7 +76,7 @@ class Rows(Sequence[str]):
     @property
     def read(self) -> Rows:
         "The rows that a model reads, which are those of a run's table."
-        return replace(self, each=tuple(row for row in self.each if not row.added))
+        return replace(self, each=tuple(row for row in self.each if not (row.added or row.blank)))
 
     @cached_property
     def by_id(self) -> dict[int, Row]:
@@ -89,11 +91,14 @@ class Rows(Sequence[str]):
                 others[word].append(row)
         return {**others, **labels}
 
+    def candidates(self, word: str) -> list[Row]:
+        "The rows that a person could mean by `word`. The label of one that was removed means no other."
+        found = [] if any(row.label == word for row in self.removed) else self._by_word.get(folded(word), [])
+        return [row for row in found if row.label == word] or found
+
     def called(self, word: str, where: str) -> Row | None:
         "The row that a person means by `word`, if there is one."
-        found = self._by_word.get(folded(word), [])
-        found = [row for row in found if row.label == word] or found
-        if len(found) > 1:
+        if len(found := self.candidates(word)) > 1:
             labels = some(row.label for row in found)
             raise InputError(f"{where}: {word!r} could be {labels}. Write one of those exactly, or its id.")
         return found[0] if found else None
@@ -109,61 +114,43 @@ def named_rows(names: Iterable[str]) -> Rows:
     "The rows of objects that have only `names`, all different."
     return Rows(tuple(Row(name, label=name, id=id) for id, name in enumerate(names)))
 
-# %% ../../nbs/files/05_rows.ipynb #4ad90d4e
-def plain_text(text: str) -> str:
-    "The words of `text`, on one line."
-    marked_up = re.search(r"</[a-z]|<(br|p|li|div|img|meta)\b[^<]*>|&#?\w+;", text, re.IGNORECASE)
-    return tidy(BeautifulSoup(text, "html.parser").get_text(" ") if marked_up else text)
-
-# %% ../../nbs/files/05_rows.ipynb #4e59cdf1
-def _differ(one: str, other: str) -> bool:
-    return bool(one and other) and folded(one) != folded(other)
+# %% ../../nbs/files/05_rows.ipynb #ee915285
+def _wanted(row: Row, shared: bool) -> str:
+    if row.name:
+        return f"{row.name} ({row.key})" if row.key and shared else row.name
+    opening = textwrap.shorten(row.text[:200], 40, placeholder=" …").lstrip("… ") or row.text[:20]
+    return tidy(f"#{row.key.lstrip('#') or row.id + 1} {opening}")
 
 
-def distinct(lines: Iterable[tuple[str, Row]]) -> list[Row]:
-    "One row for each object among `lines`, which come with where they were read. None has a label or an id yet."
-    found: list[Row] = []
-    places = defaultdict[tuple[str, str], list[int]](list)
-    for where, row in lines:
-        alike = places[("key", row.key) if row.key else ("name", row.name) if row.name else ("text", row.text)]
-        same = [i for i in alike if not (_differ(found[i].name, row.name) or _differ(found[i].text, row.text))]
-        if same:
-            first = found[same[0]]
-            found[same[0]] = replace(first, name=first.name or row.name, text=first.text or row.text)
-        elif row.key and alike:
-            raise InputError(
-                f"{where}: the id {row.key!r} was already given to a row with another name or text. "
-                "Give each object its own id, or choose another --id-column."
-            )
-        else:
-            alike.append(len(found))
-            found.append(row)
-    return found
-
-# %% ../../nbs/files/05_rows.ipynb #766befe1
-def identified(new: Sequence[Row], old: Sequence[Row] = ()) -> list[Row]:
-    "`new` with ids and labels that differ from each other and from those of `old`."
+def labelled(new: Sequence[Row], old: Sequence[Row] = ()) -> list[Row]:
+    "`new` with labels that differ from each other and from those of `old`."
     taken, times = {row.label for row in old}, Counter(row.name for row in (*old, *new))
-    result, namesakes = [], []
-    for id, row in enumerate(new, max((row.id for row in old), default=-1) + 1):
-        if not row.name:
-            opening = textwrap.shorten(row.text[:200], 40, placeholder=" …").lstrip("… ") or row.text[:20]
-            wanted = tidy(f"#{row.key.lstrip('#') or id + 1} {opening}")
-        else:
-            wanted = f"{row.name} ({row.key})" if row.key and times[row.name] > 1 else row.name
-        label = next(name for n in count(1) if (name := wanted if n == 1 else f"{wanted} ({n})") not in taken)
-        if label != wanted:
-            namesakes.append(label)
+    numbers, result = defaultdict[str, Iterator[int]](lambda: count(2)), []
+    for row in new:
+        label = wanted = _wanted(row, times[row.name] > 1)
+        while label in taken or (label != wanted and label in times):
+            label = f"{wanted} ({next(numbers[wanted])})"
         taken.add(label)
-        result.append(replace(row, label=label, id=id))
-    if namesakes:
-        warn(
-            f"Some objects have the name of another and a different text, so they are kept apart as {some(namesakes)}. "
-            "With --id-column they would be shown by their ids."
-        )
+        result.append(replace(row, label=label))
     return result
 
-# %% ../../nbs/files/05_rows.ipynb #b5ddfb37
+
+def identified(new: Sequence[Row], old: Sequence[Row] = ()) -> list[Row]:
+    "`new` with ids and labels of their own, and with those marked that are blank."
+    first = max((row.id for row in old), default=-1) + 1
+    blank = ({folded(row.name), folded(row.text)} <= {"", "n/a", "n.a.", "-", "–", "."} for row in new)
+    return labelled([replace(row, id=id, blank=is_blank) for id, row, is_blank in zip(count(first), new, blank)], old)
+
+# %% ../../nbs/files/05_rows.ipynb #5fe1a143
+def as_shown(rows: Rows) -> Rows:
+    "The rows that a model reads, with their texts as it gets them."
+    spelling, shown = dict[str, str](), list[Row]()
+    for row in rows.read.each:
+        text = row.text.removeprefix(rows.opening) or row.text
+        shown.append(replace(row, text=spelling.setdefault(folded(text), text)))
+    return replace(rows, each=tuple(shown))
+
+# %% ../../nbs/files/05_rows.ipynb #45b8aa5f
 def with_texts(rows: Rows, texts: Mapping[str, Any] | None) -> Rows:
     "`rows` with `texts` for some of its objects. A text that is None or NaN is blank."
     if texts is None:
@@ -182,99 +169,64 @@ def with_texts(rows: Rows, texts: Mapping[str, Any] | None) -> Rows:
         raise InputError(
             f"There is a text for {some(strangers)}, but no such object. Mend the name, or add the object."
         )
-    return replace(rows, each=tuple(replace(row, text=given.get(row.label) or row.text) for row in rows.each))
+    each = (replace(row, text=given.get(row.label) or given.get(row.name) or row.text) for row in rows.each)
+    return replace(rows, each=tuple(each))
 
-# %% ../../nbs/files/05_rows.ipynb #7613218c
-def _partners(old: Sequence[Row], new: Sequence[Row]) -> dict[int, int]:
-    "For each row of `new` that is an old object, that object's place."
-    by_key, by_name = {row.key: i for i, row in enumerate(old) if row.key}, defaultdict[str, list[int]](list)
-    for i, row in enumerate(old):
-        for word in {folded(row.name or row.text), folded(row.label)}:
-            by_name[word].append(i)
-    found = {j: by_key[row.key] for j, row in enumerate(new) if row.key in by_key}
-    taken = set(found.values())
-    for rewritten in False, True:
-        for j, row in enumerate(new):
-            namesakes = [i for i in by_name[folded(row.name or row.text)] if not (row.key and old[i].key)]
-            same = [i for i in namesakes if not _differ(old[i].text, row.text)]
-            fitting = [i for i in namesakes if i not in taken and len(namesakes) == 1] if rewritten else same
-            if fitting and j not in found:
-                found[j] = min(fitting, key=lambda i: (old[i].name != row.name, i in taken))
-                taken.add(found[j])
-    return found
-
-
-def extended(old: Rows, new: Rows) -> Rows:
-    "The objects of `old`, with any new texts, and those of `new` that it lacks. The rows that were read stay first."
-    rows, partners = list(old.each), _partners(old.each, new.each)
-    for j, i in partners.items():
-        text, key = new.each[j].text or rows[i].text, rows[i].key or new.each[j].key
-        rows[i] = replace(rows[i], text=text, key=key, added=False)
-    rows += identified([row for j, row in enumerate(new.each) if j not in partners], rows)
-    columns = old.columns if new.columns == Columns() else new.columns
-    return Rows(tuple(sorted(rows, key=lambda row: row.added)), columns)
-
-# %% ../../nbs/files/05_rows.ipynb #bc4cd336
+# %% ../../nbs/files/05_rows.ipynb #9bf272d5
 LONG_TEXT = 40  # characters in a column's median cell, which must also have several words
 
 
-def _hints(path: PathLike, headings: Sequence[str], rows: Sequence[Record], columns: Columns) -> None:
-    if columns.texts or not columns.name:
-        return
-    named, long = [*map(folded, headings)].index(folded(columns.name)), []
+def _hint(path: PathLike, headings: Sequence[str], rows: Sequence[Record], named: str) -> None:
+    long = []
     for place, heading in enumerate(headings):
         cells = sorted((row.cells[place] for row in rows if row.cells[place]), key=len) or [""]
         middle = cells[len(cells) // 2]
-        if place != named and heading and len(middle) >= LONG_TEXT and (middle.count(" ") > 3 or not middle.isascii()):
-            long.append(heading)
+        if len(middle) >= LONG_TEXT and (middle.count(" ") > 3 or not middle.isascii()):
+            long += [heading] if heading and folded(heading) != folded(named) else []
     if long:
         warn(
             f"{path} has long texts under {some(long)}, which the model will not see. "
             f'To have them read, add --text-column "{long[0]}".'
         )
-    versions = defaultdict[str, set[tuple[str, ...]]](set)
-    for row in rows:
-        versions[row.cells[named]].add(tuple(row.cells))
-    if not columns.id and (repeated := [name for name, seen in versions.items() if name and len(seen) > 1]):
-        warn(
-            f"{path} has {some(repeated)} on several rows that differ, and each name was read as one object. "
-            "If they are different objects, add --id-column."
-        )
 
-# %% ../../nbs/files/05_rows.ipynb #e2b1591d
+# %% ../../nbs/files/05_rows.ipynb #ffe76875
+def _check_keys(found: Mapping[int, Row], path: PathLike) -> None:
+    first: dict[str, Row] = {}
+    for line, row in found.items():
+        earlier = first.setdefault(row.key, row) if row.key and (row.name or row.text) else row
+        if any(a and b and folded(a) != folded(b) for a, b in [(row.name, earlier.name), (row.text, earlier.text)]):
+            raise InputError(
+                f"{path}, line {line}: the id {row.key!r} was already given to a row with another name or text. "
+                "Give each its own id, or choose another --id-column. If Excel shortened the ids, export them as text."
+            )
+
+
 def read_objects(path: PathLike, sheet: str | None = None, columns: Columns = Columns()) -> Rows:
     "The objects in a file."
     if columns == Columns():
-        return named_rows(read_list(path, sheet))
+        return Rows(tuple(identified([Row(name) for name in read_entries(path, sheet)])))
     if not (columns.name or columns.texts):
         raise InputError("An id tells the model nothing. Add --objects-column, --text-column or both.")
-    headings, rows = headed_rows(path, sheet, [*filter(None, (columns.name, columns.id, *columns.texts))])
-    place = {folded(heading): i for i, heading in enumerate(headings)}
-    _hints(path, headings, rows, columns)
+    headings, rows = headed_rows(path, sheet, [*filter(None, (columns.name, columns.id))], columns.texts)
+    places = defaultdict[str, list[int]](list)
+    for place, heading in enumerate(headings):
+        places[folded(heading)].append(place)
+    texts = [place for heading in dict.fromkeys(map(folded, columns.texts)) for place in places[heading]]
+    names = numbered(heading or f"column {place + 1}" for place, heading in enumerate(headings))
+    others = [
+        place for place, heading in enumerate(headings) if not columns.id or folded(heading) != folded(columns.id)
+    ]
 
-    def object_in(row: Record) -> Row:
-        name, key = (row.cells[place[folded(heading)]] if heading else "" for heading in (columns.name, columns.id))
-        parts = {headings[at]: plain_text(row.cells[at]) for at in (place[folded(text)] for text in columns.texts)}
-        filled = [f"{heading}: {text}" if len(parts) > 1 else text for heading, text in parts.items() if text]
-        return Row(name, "; ".join(filled), key)
+    def object_in(cells: list[str]) -> Row:
+        name, key = (cells[places[folded(heading)][0]] if heading else "" for heading in (columns.name, columns.id))
+        parts = [(headings[place], text) for place in texts if (text := plain_text(cells[place]))]
+        text = "; ".join(f"{heading}: {text}" if texts[1:] else text for heading, text in parts)
+        return Row(tidy(decoded(name)), text, key, cells=tuple((names[place], cells[place]) for place in others))
 
-    read = [(f"{path}, line {row.line}", object_in(row)) for row in rows]
-    found = distinct((where, one) for where, one in read if one.name or one.text or one.key)
-    if empty := [one.key for one in found if not (one.name or one.text)]:
-        warn(f"{path} has neither a name nor a text for {counted(len(empty), 'id')}, left out: {some(empty)}.")
-    if not (found := [one for one in found if one.name or one.text]):
+    _check_keys(found := {line: object_in(cells) for line, cells in rows}, path)
+    if not (objects := Rows(tuple(identified(list(found.values()))), columns)).read:
         raise InputError(f"{path} is empty under those headings. Name the columns that hold the objects.")
-    doubt_names((one.name for one in found), path)
-    return Rows(tuple(identified(found)), columns)
-
-# %% ../../nbs/files/05_rows.ipynb #fdbee8b6
-def columns_again(path: PathLike, sheet: str | None, named: Columns, earlier: Columns) -> Columns:
-    "The columns to read in a later file: those that are `named`, and otherwise the `earlier` ones."
-    headings = [*filter(None, (earlier.name, earlier.id, *earlier.texts))]
-    found = headings_among(path, sheet, headings)
-    if not (found or named.name or named.texts) and earlier.texts:
-        warn(f"{path} has none of the run's columns ({some(headings)}), so it is read as a list of bare names.")
-    if not found or named.name or named.texts:  # another export: keep those of the old columns that it has
-        name, id = (heading if heading in found else None for heading in (earlier.name, earlier.id))
-        earlier = Columns(name, id, tuple(heading for heading in earlier.texts if heading in found))
-    return Columns(named.name or earlier.name, named.id or earlier.id, named.texts or earlier.texts)
+    if columns.name and not columns.texts:
+        _hint(path, headings, rows, columns.name)
+    doubt_names((row.name for row in objects.each), path)
+    return objects

@@ -19,7 +19,8 @@ from ..fca.bits import Floats
 from ..fca.concepts import Names
 from ..fca.context import Context, chosen
 from ..files.errors import counted
-from ..files.writing import PathLike, listed
+from ..files.names import numbered
+from ..files.writing import PathLike, folded, listed
 from .choosing import Grouping
 from .drafting import is_kind
 from .tree import Node, Rule, Traits, Tree, most_specific
@@ -28,7 +29,8 @@ if TYPE_CHECKING:
     from lattice_nb.views.boxes import Picture
 
 # %% auto #0
-__all__ = ['Group', 'sureness', 'outline', 'few', 'exceptions_of', 'Taxonomy', 'members_table', 'shown']
+__all__ = ['MEMBER_HEADINGS', 'Group', 'sureness', 'outline', 'few', 'exceptions_of', 'Taxonomy', 'members_table', 'counts_table',
+           'shown']
 
 # %% ../../nbs/groups/05_taxonomy.ipynb #7f8f24b7
 @dataclass(frozen=True, eq=False)
@@ -158,8 +160,9 @@ class Taxonomy(Sequence[Group]):
 
     @cached_property
     def ids(self) -> dict[str, str]:
-        "The user's own id for each object that came with one."
-        return {row.label: row.key for row in self.traits.rows.each if row.key}
+        "The user's own id for each object that came with one. Of rows that share an id, only the first has it."
+        first = {row.key: row.label for row in reversed(self.traits.rows.each) if row.key}
+        return {label: key for key, label in reversed(first.items())}
 
     @cached_property
     def _members(self) -> pd.DataFrame:
@@ -185,19 +188,31 @@ class Taxonomy(Sequence[Group]):
         return "\n".join([self.summary, *(_line(*entry) for entry in outline(self))])
 
 # %% ../../nbs/groups/05_taxonomy.ipynb #da489143
+MEMBER_HEADINGS = ("id", "object", "group", "path", "also in", "confidence")
+
+
 def members_table(tree: Tree, traits: Traits) -> pd.DataFrame:
     "The work of `Taxonomy.members`."
     sure, lines = sureness(tree, traits), []
     rank = {node.id: (node.touched or is_kind(node, traits), len(tree.paths[node.id])) for node in tree.nodes}
     for row in traits.rows.each:
         homes = most_specific(tree, set(tree.homes[row.id]))
-        chance = {id: 1.0 if row.added else sure[id][traits.place[row.id]] for id in homes}
+        chance = {id: sure[id][traits.place[row.id]] if row.id in traits.place else 1.0 for id in homes}
         ordered = sorted(homes, key=lambda id: (rank[id], chance[id]), reverse=True)
         path = [tree.node[id].name for id in tree.paths[ordered[0]]] if homes else [""]
         others = listed(tree.node[id].name for id in ordered[1:])
         confidence = round(float(chance[ordered[0]]), 3) if homes else np.nan
         lines.append((row.key, row.label, path[-1], listed(path, " > "), others, confidence))
-    return pd.DataFrame(lines, columns=["id", "object", "group", "path", "also in", "confidence"])
+    own = pd.DataFrame([dict(row.cells) for row in traits.rows.each]).fillna("")
+    names = numbered([*MEMBER_HEADINGS, *(f"{n} (original)" if folded(n) in MEMBER_HEADINGS else n for n in own)])
+    return pd.concat([pd.DataFrame(lines), own], axis=1).set_axis(names, axis=1)
+
+
+def counts_table(taxonomy: Taxonomy) -> pd.DataFrame:
+    "The number of rows whose home is each group, and under a blank path those that have none."
+    tree, sizes = taxonomy.tree, taxonomy.members().path.value_counts()
+    paths = [listed((tree.node[id].name for id in tree.paths[group.id]), " > ") for _, group in outline(taxonomy)]
+    return sizes.reindex([*paths, ""], fill_value=0).rename_axis("path").reset_index(name="size")
 
 
 def shown(tree: Tree, traits: Traits) -> Taxonomy:

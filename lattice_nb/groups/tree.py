@@ -20,8 +20,8 @@ from .choosing import failures
 from ..scoring.confidence import Results
 
 # %% auto #0
-__all__ = ['SIZE', 'Rule', 'Node', 'Edit', 'Tree', 'most_specific', 'with_nodes', 'new_id', 'Traits', 'side_by_side', 'followed',
-           'what_moved']
+__all__ = ['SIZE', 'MAX_GROUPS', 'MAX_DEPTH', 'Rule', 'Node', 'Edit', 'Tree', 'most_specific', 'with_nodes', 'with_rows',
+           'new_id', 'Traits', 'side_by_side', 'followed', 'what_moved']
 
 # %% ../../nbs/groups/02_tree.ipynb #fa0aca81
 @dataclass(frozen=True)
@@ -60,6 +60,7 @@ class Edit(NamedTuple):
 
 # %% ../../nbs/groups/02_tree.ipynb #51464572
 SIZE = 20  # groups: as many as fit on a screen
+MAX_GROUPS, MAX_DEPTH = 10_000, 50
 
 
 @dataclass(frozen=True)
@@ -74,6 +75,9 @@ class Tree:
     size: int = SIZE  # the number of groups that was asked for
     issued: int = 0  # ids so far; none is used twice
     base: str = ""  # what every IRI of its exports begins with
+    language: str = "en"  # of its names, for those exports
+    stamp: str = ""  # the same in every revision of one draft, and different for another
+    seen: frozenset[str] = field(default=frozenset(), compare=False)  # the ids of applied edits, and of their files
 
     @cached_property
     def node(self) -> dict[str, Node]:
@@ -117,6 +121,12 @@ def with_nodes(tree: Tree, *changed: Node) -> Tree:
     return replace(tree, nodes=tuple((tree.node | {node.id: node for node in changed}).values()))
 
 
+def with_rows(tree: Tree, rows: Rows) -> Tree:
+    "`tree` for just these `rows`. One that it did not have is in no group."
+    homes = {row.id: tree.homes.get(row.id, ()) for row in rows.each}
+    return replace(tree, homes=homes, moved=tuple(row for row in tree.moved if row in homes))
+
+
 def new_id(tree: Tree) -> tuple[Tree, str]:
     "An id that no group has had, and the tree that has issued it."
     number, names = tree.issued + 1, {node.name.casefold() for node in tree.nodes}
@@ -127,7 +137,7 @@ def new_id(tree: Tree) -> tuple[Tree, str]:
 # %% ../../nbs/groups/02_tree.ipynb #4b7350f9
 @dataclass(frozen=True, eq=False)
 class Traits:
-    "What is known about the objects. A row that an edit added has no place in the arrays."
+    "What is known about the objects. A row that is blank, or that an edit added, has no place in the arrays."
 
     rows: Rows
     context: Context  # the user's table, or the kinds if there is none
@@ -194,13 +204,13 @@ def followed(tree: Tree, before: Traits, after: Traits) -> Tree:
     )
     homes = {}
     for row, i in after.place.items():
-        if row not in tree.homes:
+        if row not in before.place and row not in moved:
             homes[row] = most_specific(tree, set(chosen(ids, now[i] == 0)))
         elif row in moved or ((old := was[before.place[row]]) == now[i]).all():
             homes[row] = tree.homes[row]
         else:
             homes[row] = _homes(tree, row, *(set(chosen(ids, m)) for m in (now[i] == 0, old == 0, now[i] > old)))
-    return replace(tree, homes=homes | {row: tree.homes[row] for row in tree.moved})
+    return with_rows(replace(tree, homes=tree.homes | homes), after.rows)
 
 # %% ../../nbs/groups/02_tree.ipynb #1215de72
 def _changes(before: Tree, after: Tree, id: str, rows: Rows) -> list[str]:
@@ -208,7 +218,7 @@ def _changes(before: Tree, after: Tree, id: str, rows: Rows) -> list[str]:
     said = [f"was renamed from {old.name!r}"] if old.name != new.name else []
     if old.parent != new.parent:
         said.append(f"is now under {after.node[new.parent].name!r}" if new.parent else "is now at the top")
-    had, has = ({rows.by_id[row].label for row in tree.members[id]} for tree in (before, after))
+    had, has = ({rows.by_id[row].label for row in tree.members[id] if row in rows.by_id} for tree in (before, after))
     return said + [
         f"{verb} {some(sorted(names))}" for verb, names in (("gained", has - had), ("lost", had - has)) if names
     ]
@@ -222,6 +232,8 @@ def what_moved(before: Tree, after: Tree, rows: Rows) -> list[str]:
             said.append(f"{node.name!r} is new, with {counted(len(after.members[node.id]), 'object')}.")
         elif changes := _changes(before, after, node.id, rows):
             said.append(f"{node.name!r} {'; '.join(changes)}.")
+    if removed := [row.label for row in rows.removed if row.id in before.homes]:
+        said.append(f"Removed: {some(removed, 30)}.")
     known = {*before.homes, *after.moved}
     if lost := [row.label for row in rows.each if row.id not in known and not after.homes[row.id]]:
         said.append(f"No group fits {counted(len(lost), 'new object')}: {some(lost, 30)}.")

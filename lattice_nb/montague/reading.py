@@ -9,6 +9,7 @@ __all__ = ['Entry', 'type_named', 'load_lexicon']
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from difflib import get_close_matches
 from pathlib import Path
 
 import pandas as pd
@@ -114,6 +115,9 @@ def _form_columns(columns: Sequence[str], nouns: Mapping[str, Entry], where: str
             f"{where}: the nouns' genders {some(sorted(bare))} have no column of forms, and only one gender can take "
             "the adjectives as they are. Add a column that is named after the gender, or check its spelling."
         )
+    for gender in bare:
+        for column in get_close_matches(gender, forms, 1, 0.86):
+            raise InputError(f"{where}: a noun has the gender {gender!r}. Write {column!r}, or give it a column.")
     return forms
 
 
@@ -121,7 +125,7 @@ def _needed(entries: Mapping[str, Entry], column: str, where: str, choices: Sequ
     "Each word's cell in a `column` that may not be blank."
     for word, (line, cells) in entries.items():
         if not cells[column] or (choices and cells[column].lower() not in choices):
-            remedy = f"Write one of {some(choices)}." if choices else "Fill it in, even for a word that never changes."
+            remedy = f"Write one of {some(choices)}." if choices else "Every row of that type needs a value there."
             raise InputError(f"{where}, line {line}: {word!r} has {cells[column]!r} under {column!r}. {remedy}")
     return {word: cells[column] for word, (_, cells) in entries.items()}
 

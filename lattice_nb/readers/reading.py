@@ -40,11 +40,16 @@ def word_list(names: Iterable[str], slot: str) -> Names:
 class Cells:
     "The table to be read."
 
-    rows: Rows
+    rows: Rows  # as the model is shown them
     attributes: Names
     labels: Floats | None = None  # the user's: 1, 0, or NaN for none
     known: xr.Dataset | None = None  # an earlier reading of the first rows and attributes
     warnings: tuple[str, ...] = ()  # what the user was told about these inputs
+    given: Rows | None = None  # all of the user's rows, as they came
+
+    @property
+    def every(self) -> Rows:
+        return self.given or self.rows
 
     @property
     def objects(self) -> Names:

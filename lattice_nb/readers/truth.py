@@ -29,7 +29,7 @@ from lattice_nb.readers.judges import (
     served_judge,
     stopping_at,
 )
-from .patterns import Pattern, parse_pattern
+from .patterns import TEXT_CHARACTERS, Pattern, parse_pattern
 from .reading import Cells, Reader, Reading, odds_reading
 
 if TYPE_CHECKING:
@@ -68,6 +68,10 @@ def remarks(
         doubts += _unknown(answers)
     else:
         doubts.append(f"The model gets simple test statements wrong (correlation with the truth {exam.skill:.2f}).")
+    if cells.rows.opening:
+        notes.append(f"Most texts open with the same {len(cells.rows.opening):,} characters, which the model skipped.")
+    if long := sum(len(row.text) > TEXT_CHARACTERS for row in cells.rows.each):
+        notes.append(f"The model read only the first {TEXT_CHARACTERS:,} characters of {counted(long, 'longer text')}.")
     if reader.domain and reader.guessed:
         notes.append(f"The table was read as {reader.domain!r}; if that is wrong, name the domain.")
     return tuple(notes), tuple(doubts)

@@ -13,14 +13,14 @@ from ..fca.formats import AnyTable
 from ..files.errors import InputError, check_type, warn
 from ..files.writing import provenance
 from ..groups.drafting import with_settings
-from ..groups.tree import Tree
+from ..groups.tree import Tree, with_rows
 from ..models.access import Access
 from ..readers.asking import Judge, examine
 from ..readers.judges import LocalJudge, head_for
 from ..readers.patterns import Pattern, parse_patterns, samples
 from ..readers.reading import Cells
 from ..readers.truth import Asker, TruthReader, truth_reader, with_head
-from .cells import cells_of, noted, one_layer, read_table, run_of
+from .cells import asked_rows, cells_of, noted, one_layer, read_table, run_of
 from .run import Origin, Run
 from .tables import Options, Table
 from ..scoring.binarising import Pool
@@ -65,7 +65,7 @@ def preview(
     "A dozen of the things that `ask` would show the model."
     parsed, _ = plan_questions(patterns)
     _check_request(attributes is not None, by, None, pattern=parsed or None)
-    cells = cells_of(objects, attributes, parsed, texts=texts)
+    cells = cells_of(asked_rows(objects, texts), attributes, parsed)
     rows = cells.rows.each
     if attributes is None:
         return [line_for(row, by or "") for row in rows[:: -(-len(rows) // 12)]]
@@ -101,6 +101,7 @@ def ask(
     suggest: bool | None = None,  # whether the model proposes kinds beside the attributes
     groups: int | None = None,  # the size of the taxonomy; usually 20
     base_iri: str | None = None,  # what the IRIs in its exports begin with
+    language: str | None = None,  # of the names in those exports, such as "de"
     texts: Mapping[str, str] | None = None,  # from an object to its description
     patterns: Iterable[str] | str | None = None,
     domain: str | None = None,  # what the objects are, such as "fish"; None lets the model guess, and "" says nothing
@@ -125,7 +126,8 @@ def ask(
     loading = dict(device=device, precision=precision, revision=revision, trust_remote_code=trust_remote_code)
     parsed, chosen = plan_questions(patterns, **options)
     _check_request(attributes is not None, by, suggest, pattern=parsed or None, labels=labels, layer=layer, **options)
-    cells, blank = cells_of(objects, attributes, parsed, labels, texts), with_settings(Tree(), groups, base_iri)
+    cells = cells_of(asked_rows(objects, texts), attributes, parsed, labels)
+    blank = with_settings(Tree(), groups, base_iri, language)
     access, exact = Access((), cache, batch_size, client), exact or one_layer(layer) is not None
     asker = Asker(*truth_reader(model, cells, parsed, domain, access, exact, **loading), seeks_head=not exact)
 
@@ -141,4 +143,6 @@ def ask(
         return run_of(noted(cells, [note]), table, blank)
     for doubt in sorting.results.verdict.doubts:
         warn(doubt)
-    return Run(cells.rows, table, sorting, tree, Origin(**provenance(), warnings=cells.warnings))
+    return Run(
+        cells.every, table, sorting, with_rows(tree, cells.every), Origin(**provenance(), warnings=cells.warnings)
+    )

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from itertools import compress
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -16,14 +17,16 @@ from ..fca.bits import Floats, Mask
 from ..fca.concepts import Names
 from ..fca.context import Context
 from ..files.errors import InputError, check_type, counted, some, warn
+from ..files.later import extended
 from ..files.names import finder
-from ..files.rows import Rows, extended, with_texts
-from ..files.writing import PathLike, folded
+from ..files.rows import Rows, with_texts
+from ..files.writing import PathLike, checksum_of, folded
 from ..groups.drafting import drafted, with_settings
-from ..groups.editing import ANSWERS, Line, edited
+from ..groups.editing import ANSWERS
+from ..groups.once import Line, edited, unseen
 from ..groups.sheets import read_edits
 from ..groups.taxonomy import Taxonomy, shown
-from ..groups.tree import followed
+from ..groups.tree import Traits, Tree, followed
 from ..models.access import Access
 from ..readers.patterns import parse_pattern
 from ..readers.reading import Cells, word_list
@@ -31,7 +34,7 @@ from .cells import cells_of, noted, read_table, rows_of
 from .run import Part, Run, taxonomy, traits_of
 from .tables import Table, believe, conclude, label_table
 from ..scoring.confidence import padded
-from ..sorting.sorted import Sorted, sort_more
+from ..sorting.sorted import Sorted, sort_more, sorted_from
 
 if TYPE_CHECKING:
     from lattice_nb.models.loading import LanguageModel
@@ -41,16 +44,20 @@ __all__ = ['Edits', 'read_more', 'revise', 'edited_taxonomy', 'changes']
 
 # %% ../../nbs/runs/06_revising.ipynb #fc259f8e
 def _grown(run: Run, rows: Rows, attributes: Iterable[str] | None) -> tuple[Cells, Mask]:
-    "The cells of the run's table for `rows` and any further `attributes`, and which old rows have a new text."
+    "The cells of the run's table for `rows` and any further `attributes`, and which old rows have changed."
     known, own = set(map(folded, run.attributes)), run.attributes if run.table else ()
     more = [] if attributes is None else [m for m in word_list(attributes, "attribute") if folded(m) not in known]
     if rows.texts and not run.reader.reads_texts:
         raise InputError(f"Only ask reads texts, and this run is from {run.reader.name}. Leave them out.")
     patterns = [parse_pattern(text, run.options.articles) for text in run.patterns if "{object}" in text]
+    if not run.reader.reads_texts and (twins := [row.name for row in rows.read.each if row.label != row.name]):
+        raise InputError(f"A run from {run.reader.name} needs a different name for each object, unlike {some(twins)}.")
     cells, old = cells_of(rows, [*own, *more] or None, patterns), run.rows.read.each
-    rewritten = np.array([row.text != rows.by_id[row.id].text for row in old], bool)
-    if labels := [row.label for row, changed in zip(old, rewritten) if changed]:
-        said = f"The text has changed for {counted(len(labels), 'object')}, read again: {some(labels)}."
+    rewritten = np.array([(row.name, row.text) != (new.name, new.text) for row, new in zip(old, rows.read.each)], bool)
+    if rewritten.any() and not run.reader.reads_texts:
+        raise InputError(f"A run from {run.reader.name} cannot rename its objects. Leave the ids out.")
+    if labels := [row.label for row, changed in zip(rows.read.each, rewritten) if changed]:
+        said = f"The name or the text has changed for {counted(len(labels), 'object')}, read again: {some(labels)}."
         cells = noted(cells, [f"{said} If a row is another object, give it a name or an id of its own."])
     return cells, rewritten
 
@@ -93,7 +100,7 @@ def _answers(labels: pd.DataFrame | None, lines: Sequence[Line], rows: Rows, col
         answers = label_table(labels, rows, columns)
     place, first = {row.id: i for i, row in enumerate(rows.each)}, dict[tuple[str, int, int], Line]()
     for line in [line for line in lines if line.edit.action in ANSWERS]:
-        where, (action, subject, target), checklist = line
+        where, (action, subject, target), checklist, *_ = line
         cell = place[rows.find(subject, where).id], column_of(target, where)
         if checklist and (earlier := first.setdefault((checklist, *cell), line)).edit.action != action:
             said = f"{subject!r}, {target!r} contradicts {earlier.where.rpartition(', ')[2]}"
@@ -115,8 +122,25 @@ def _news_for(part: Part, answers: pd.DataFrame) -> Floats | None:
         warn(f"{counted(int(given.sum()), 'answer')} changed nothing, being already applied.")
     return None
 
+# %% ../../nbs/runs/06_revising.ipynb #9acf875e
+def _table_of_rows(table: Table, stay: Mask) -> Table:
+    old, reading = table.results, replace(table.reading, tensor=table.reading.tensor.isel(object=np.flatnonzero(stay)))
+    belief, held = believe(reading, table.options), old.cut.crosses[stay].astype(float)
+    return Table(reading, table.options, conclude(reading, belief, table.options, old.labels[stay], old.tally, held))
+
+
+def _sorting_of_rows(sorting: Sorted, stay: Mask) -> Sorted:
+    old, opinion = sorting.results, sorting.opinion
+    opinion = replace(opinion, chance=opinion.chance[stay], asked=opinion.asked[stay])
+    objects = tuple(compress(old.objects, stay))
+    return sorted_from(sorting.sorter, opinion, objects, old.labels[stay], old.tally, old.cut.threshold)
+
 # %% ../../nbs/runs/06_revising.ipynb #0da9dc9b
 Edits = pd.DataFrame | PathLike
+
+
+def _lines(sources: Sequence[Edits], tree: Tree, traits: Traits) -> list[Line]:
+    return [line._replace(source=i) for i, source in enumerate(sources) for line in read_edits(source, tree, traits)]
 
 
 def revise(
@@ -133,6 +157,7 @@ def revise(
     regroup: bool = False,  # draft the groups again, but for those that you have touched
     groups: int | None = None,  # draft them again, at another size
     base_iri: str | None = None,  # what the IRIs in the tree's exports begin with
+    language: str | None = None,  # of the names in those exports
     batch_size: int | None = None,
     client: Any = None,  # a Dask client
 ) -> Run:
@@ -141,9 +166,11 @@ def revise(
     if not isinstance(corrections, pd.DataFrame | None):
         raise InputError("The answers must be a DataFrame of 1, 0 and NaN. Pass a file of answers as edits=.")
     sources: Sequence[Any] = edits if isinstance(edits, list | tuple) else [] if edits is None else [edits]
-    lines = [line for source in sources for line in read_edits(source, run.tree, run.traits)]
-    tree = with_settings(run.tree, groups, base_iri)
-    rows = with_texts(run.rows if objects is None else extended(run.rows, rows_of(objects)), texts)
+    lines = unseen(_lines(sources, run.tree, run.traits), run.tree)
+    tree = with_settings(run.tree, groups, base_iri, language)
+    tree = replace(tree, seen=tree.seen | {checksum_of(one) for one in sources if not isinstance(one, pd.DataFrame)})
+    rows = run.rows if objects is None else extended(run.rows, rows_of(objects, run.reader.reads_texts))
+    rows = with_texts(rows, texts)
     grown = None if objects is attributes is texts is None else _grown(run, rows, attributes)
     columns = tuple(dict.fromkeys([*(grown[0].attributes if grown else ()), *run.traits.columns]))
     answers = _answers(corrections, lines, rows.read, columns)
@@ -160,18 +187,19 @@ def revise(
 
     traits = traits_of(rows, table, sorting)
     tree, rows = edited(followed(tree, run.traits, traits), traits, lines)
+    if not (stay := np.isin(list(traits.place), [row.id for row in rows.read.each])).all():
+        table, sorting = table and _table_of_rows(table, stay), sorting and _sorting_of_rows(sorting, stay)
     if regroup or tree.size != run.tree.size:
-        tree = drafted(traits, tree)
+        tree = drafted(traits_of(rows, table, sorting), tree)
     return Run(rows, table, sorting, tree, origin)
 
 # %% ../../nbs/runs/06_revising.ipynb #42f2a376
 def edited_taxonomy(context: Context, size: int | None, edits: Sequence[PathLike]) -> Taxonomy:
     "The taxonomy of `context`, after the `edits` in some files."
     found = taxonomy(context, size)
-    lines = [line for file in edits for line in read_edits(file, found.tree, found.traits)]
-    for where, edit, _ in lines:
-        if edit.action in ANSWERS:
-            raise InputError(f"{where}: only a run takes answers. Change that cell in the table's own file.")
+    for where, edit, *_ in (lines := _lines(edits, found.tree, found.traits)):
+        if edit.action in (*ANSWERS, "remove"):
+            raise InputError(f"{where}: only a run takes answers and removals. Change the table's own file.")
     tree, rows = edited(found.tree, found.traits, lines)
     return shown(tree, replace(found.traits, rows=rows))
 
@@ -203,8 +231,15 @@ def _flips(before: Part, after: Part, rewritten: set[str]) -> list[tuple[str, st
 
 def changes(before: Run, after: Run) -> pd.DataFrame:
     "One row for each cell of `before` that is on the other side in `after`."
-    rewritten, flips = {g for g, _ in after.texts.items() - before.texts.items()}, []
-    for old, new in (before.table, after.table), (before.sorting, after.sorting):
+    now, flips = after.rows.read.by_id, []
+    stay = np.array([row.id in now for row in before.rows.read.each])
+    rewritten = {
+        r.label for r in before.rows.each if r.id in now and (r.name, r.text) != (now[r.id].name, now[r.id].text)
+    }
+    table, sorting = before.table, before.sorting
+    if not stay.all():
+        table, sorting = table and _table_of_rows(table, stay), sorting and _sorting_of_rows(sorting, stay)
+    for old, new in (table, after.table), (sorting, after.sorting):
         flips += _flips(old, new, rewritten) if old and new and old is not new else []
-    table = pd.DataFrame(flips, columns=["object", "attribute", "now", "why"]).drop_duplicates(["object", "attribute"])
-    return table.sort_values("why", ascending=False, kind="stable", ignore_index=True)
+    found = pd.DataFrame(flips, columns=["object", "attribute", "now", "why"]).drop_duplicates(["object", "attribute"])
+    return found.sort_values("why", ascending=False, kind="stable", ignore_index=True)

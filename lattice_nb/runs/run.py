@@ -5,9 +5,10 @@
 # %% ../../nbs/runs/02_run.ipynb #af7cc371
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 from typing import Any
 
 import numpy as np
@@ -36,7 +37,7 @@ from ..scoring.labels import most_doubtful, most_informative
 from ..sorting.sorted import Sorted
 
 # %% auto #0
-__all__ = ['Part', 'SUSPICION', 'CellViews', 'crosses_of', 'Origin', 'traits_of', 'Run', 'with_part', 'taxonomy']
+__all__ = ['Part', 'SUSPICION', 'CellViews', 'crosses_of', 'Origin', 'without_paths', 'traits_of', 'Run', 'with_part', 'taxonomy']
 
 # %% ../../nbs/runs/02_run.ipynb #806e6455
 Part = Table | Sorted
@@ -137,6 +138,14 @@ class Origin:
     date: str | None = None
     preset: str | None = None
     warnings: tuple[str, ...] = ()
+
+
+def without_paths(text: str, run: Run) -> str:
+    "`text` with each model of `run` that was loaded from a folder called by that folder's own name."
+    for name in [*(card.name for card in run.reader.models), getattr(run.reader, "encoder", None) or ""]:
+        if not re.fullmatch(r"openai:.*|\w[\w.-]*(/[\w.-]+)?", name):
+            text = text.replace(name, PureWindowsPath(name).name)
+    return text
 
 
 def traits_of(rows: Rows, table: Table | None, sorting: Sorted | None) -> Traits:

@@ -50,11 +50,15 @@ class SavedRow(Struct):
     text: str = ""
     key: str = ""
     added: bool = False
+    blank: bool = False
+    cells: list[tuple[str, str]] = []  # the headings and cells of its file
 
 
 class SavedRows(Struct):
     each: list[SavedRow]
     columns: Settings  # the headings that they were read under
+    opening: str = ""
+    removed: list[SavedRow] = []
 
 
 class SavedRule(Struct):
@@ -81,6 +85,9 @@ class SavedTree(Struct):
     size: int
     issued: int
     base: str
+    language: str = "en"
+    stamp: str = ""
+    seen: list[str] = []
 
 # %% ../../nbs/runs/07_storage.ipynb #2bce4e85
 class SavedReader(Struct):
@@ -157,6 +164,8 @@ Arrays = dict[str, Any]
 
 
 def _plain(value: Any) -> Any:
+    if isinstance(value, frozenset):
+        return sorted(value)
     if isinstance(value, Struct):
         return msgspec.structs.asdict(value)
     return asdict(value) if is_dataclass(value) and not isinstance(value, type) else value.item()

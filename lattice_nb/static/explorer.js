@@ -51,14 +51,25 @@ function cell(text) {
   const bare = text.replace(/^'+/, "");
   return `"${(/^[=+\-@]/.test(bare) || bare !== tidy(bare) ? `'${text}` : text).replaceAll('"', '""')}"`;
 }
+function hashOf(text, start = 0) {
+  let hash = start;
+  for (let i = 0; i < text.length; i++) hash = Math.imul(hash, 31) + text.charCodeAt(i) >>> 0;
+  return hash;
+}
+function marked(data, edits) {
+  let hash = 0;
+  return edits.map((edit, i) => {
+    hash = hashOf(JSON.stringify(edit), hash);
+    return [...edit, `run ${data.taxonomy?.stamp}/${data.id.slice(0, 8)}-${i + 1}-${hash.toString(36)}`];
+  });
+}
 function editsFile({ data, edits }) {
   const own = edits.filter(({ action }) => action !== "skip").map(({ action, subject, target }) => [action, subject, target]);
-  const rows = [["action", "subject", "target"], ...data.chance ? [] : data.taxonomy?.earlier ?? [], ...own];
+  const head = ["action", "subject", "target"];
+  const rows = data.chance ? [[...head, "edit"], ...marked(data, own)] : [head, ...data.taxonomy?.earlier ?? [], ...own];
   const text = rows.map((row) => `${row.map(cell).join()}\r
 `).join("");
-  let hash = 0;
-  for (let i = 0; i < text.length; i++) hash = Math.imul(hash, 31) + text.charCodeAt(i) >>> 0;
-  return { name: `edits-${data.id.slice(0, 8)}-${hash.toString(36)}.csv`, text, size: own.length };
+  return { name: `edits-${data.id.slice(0, 8)}-${hashOf(text).toString(36)}.csv`, text, size: own.length };
 }
 function command({ data, table }, file) {
   const here = decodeURIComponent(location.pathname).replace(/\/[^/]*$/, "").replace(/^\/(?=\w:)/, "");
@@ -177,6 +188,7 @@ function checkName(tree, name, own) {
   );
   if (other) throw new Refusal(`The name \u201C${name}\u201D is taken. Choose another, or merge the two groups.`);
 }
+var MAX_DEPTH = 50;
 function absorb(tree, group, heir) {
   if (heir) {
     const taker = groupOf(tree, heir);
@@ -205,13 +217,14 @@ function apply(tree, { action, subject, target }) {
     const group = called(tree, subject);
     if (pathTo(tree, targetId()).includes(group.id)) throw new Refusal("A group cannot go under itself.");
     group.parent = targetId();
-  } else if (action === "move") {
+  } else if (action === "move" || action === "new") {
     if (!subject) throw new Refusal("An object needs a name.");
     tree.homes.set(subject, target ? [targetId()] : []);
     tree.moved.add(subject);
   } else if (action === "add") {
     checkName(tree, subject);
     const parent = targetId();
+    if (pathTo(tree, parent).length >= MAX_DEPTH) throw new Refusal(`Groups may be nested ${MAX_DEPTH} deep at most.`);
     const names = new Set([...tree.groups.values()].map(({ name }) => folded(name)));
     do
       tree.issued += 1;
@@ -814,7 +827,7 @@ function cellDetails(store, table, g, m) {
   }
   return [...parts, ...store.state.editable ? answerButtons(store, g, m, true) : [], ...sentences(store.state, g, m)];
 }
-function marked(state) {
+function marked2(state) {
   const chosen = [state.selection, ...results(state).map(({ selection }) => selection)];
   const rows = chosen.flatMap((one) => one?.kind === "object" ? state.arrays.row.get(one.name) ?? [] : []);
   return { rows, columns: chosen.flatMap((one) => one && one.kind !== "group" ? one.asked ?? [] : []) };
@@ -860,7 +873,7 @@ function latticeView(store) {
     const [now, table, { rows, columns }] = [
       data.steps[step],
       tableAt(data, state.arrays, step, state.edits),
-      marked(state)
+      marked2(state)
     ];
     const asked = askedIn(state, table);
     const chosen = asked && table.extent(asked).length ? table.intent(table.extent(asked)) : null;
@@ -1066,7 +1079,7 @@ function groupControls(store, id) {
   function addObject(typed) {
     const known = [...store.state.tree.homes.keys()];
     const subject = known.includes(typed) ? typed : known.find((name) => folded(name) === folded(typed)) ?? typed;
-    store.edit({ action: "move", subject, target: nameOf(store, id) });
+    store.edit({ action: known.includes(subject) ? "move" : "new", subject, target: nameOf(store, id) });
   }
   return [
     groupChooser(
@@ -1293,6 +1306,7 @@ function described([{ action, subject, target }, ...more]) {
     delete: `deleted ${who}`,
     parent: target ? `put ${who} under \u201C${target}\u201D` : `put ${who} at the top`,
     move: target ? `moved ${who} to \u201C${target}\u201D` : `took ${who} out of every group`,
+    new: `added ${who} to \u201C${target}\u201D`,
     add: `added the group ${who}`
   }[action];
 }

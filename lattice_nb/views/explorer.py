@@ -25,7 +25,7 @@ from ..files.errors import counted
 from ..groups.taxonomy import Taxonomy, few
 from ..groups.tree import Rule
 from ..readers.patterns import article, parse_pattern, statement
-from ..runs.run import Run, taxonomy
+from ..runs.run import Run, taxonomy, without_paths
 from .boxes import Box, Layout
 from .diagram import Diagram, draw
 from .plots import clustered
@@ -105,6 +105,7 @@ def _tree(found: Taxonomy) -> Data:
         "moved": [traits.rows.by_id[row].label for row in tree.moved],
         "issued": tree.issued,
         "size": tree.size,
+        "stamp": tree.stamp,
         "earlier": [list(edit) for edit in tree.edits],
         "kinds": list(traits.columns[width:]),
         "kindCrosses": _encoded(traits.crosses[:, width:], "u1"),
@@ -146,7 +147,7 @@ def _sentences(run: Run) -> Data | None:
         "templates": templates,
         "an": [[article(word) == "an" for word in words] for words in (run.objects, run.attributes)],
         "directions": log_prob.direction.values.tolist(),
-        "models": log_prob.model.values.tolist(),
+        "models": [without_paths(name, run) for name in log_prob.model.values],
         "logProb": _encoded(np.clip(100 * log_prob.values, -32000, 0).round(), "<i2") if log_prob.size <= 2e6 else None,
     }
 

@@ -24,7 +24,7 @@ from ..files.errors import InputError, warn
 from ..files.writing import PathLike, check_folder, csv_text, locked, write_folder
 from ..groups.ontologies import turtle
 from ..groups.sheets import taxonomy_csv
-from ..groups.taxonomy import Taxonomy
+from ..groups.taxonomy import Taxonomy, counts_table
 from ..runs.loading import keep_work
 from ..runs.run import Run, taxonomy
 from ..runs.storage import RUN_FILE, run_bytes
@@ -46,6 +46,7 @@ RUN_FILES = (
     "confidence.csv",
     "sources.csv",
     "members.csv",
+    "counts.csv",
     "context.csv",
     "context.cxt",
     RUN_FILE,
@@ -79,6 +80,7 @@ def _taxonomy_files(found: Taxonomy, verdict: str = "") -> Files:
         "taxonomy.ttl": turtle(found, False, verdict),
         "taxonomy.skos.ttl": turtle(found, True, verdict),
         "members.csv": table_csv(found.members()),
+        "counts.csv": table_csv(counts_table(found)),
     }
 
 # %% ../../nbs/views/07_outputs.ipynb #97f2ce41
@@ -112,9 +114,9 @@ def write_run(
     if evaluation:
         files["metrics.json"] = evaluation.to_json()
     with locked(folder):
-        check_folder(folder, files)
+        check_folder(folder, files, run.tree.seen)
         keep_work(Path(folder, RUN_FILE), run)
-        return write_folder(folder, files, [card.plain() for card in run.reader.models])
+        return write_folder(folder, files, [card.plain() for card in run.reader.models], run.tree.seen)
 
 # %% ../../nbs/views/07_outputs.ipynb #85b90386
 def write_lattice(

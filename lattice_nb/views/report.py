@@ -19,7 +19,7 @@ from ..fca.context import Context
 from ..fca.lattice import Lattice
 from ..groups.taxonomy import Taxonomy
 from ..readers.truth import domain_of
-from ..runs.run import Run
+from ..runs.run import Run, without_paths
 from .explorer import Namer, context_data, drawable, run_data
 
 if TYPE_CHECKING:
@@ -95,12 +95,14 @@ def _how_made(run: Run) -> Section:
     made |= {name: value for name, value in options.items() if value is not None and name not in unused}
     reader = run.reader
     recorded = {"reader": reader.name, "domain": domain_of(reader), "encoder": getattr(reader, "encoder", None)}
-    recorded |= {"preset": run.origin.preset, "command": run.origin.command, "date": run.origin.date}
+    recorded |= {"preset": run.origin.preset, "date": run.origin.date}
     made |= {name: value for name, value in recorded.items() if value}
     made |= {"labelled cells": run.labelled.sum()} | run.origin.versions
     note = "A cell's confidence is the chance that it is as shown. "
     note += "A concept's percentage is the overlap to expect with the objects that truly have its attributes."
-    return section("How this run was made", note, facts(made))
+    return section(
+        "How this run was made", note, facts({key: without_paths(str(value), run) for key, value in made.items()})
+    )
 
 # %% ../../nbs/views/05_report.ipynb #98c15f7c
 def run_report(
@@ -121,8 +123,9 @@ def run_report(
         *([section("Patterns", signs, run.pattern_quality), next_rows] if run.table else []),
         _how_made(run),
     ]
-    title, data = f"Concepts in {', '.join(run.models)}", run_data(run, namer, found)
-    return page(title, "", sections, data=data, verdict=run.verdict, warnings=run.origin.warnings)
+    title, data = without_paths(f"Concepts in {', '.join(run.models)}", run), run_data(run, namer, found)
+    warnings = [without_paths(text, run) for text in run.origin.warnings]
+    return page(title, "", sections, data=data, verdict=run.verdict, warnings=warnings)
 
 # %% ../../nbs/views/05_report.ipynb #31956985
 def lattice_report(lattice: Lattice, title: str = "A concept lattice", found: Taxonomy | None = None) -> str:

@@ -17,7 +17,7 @@ from ..fca.context import Context
 from ..fca.formats import AnyTable, as_context
 from ..files.errors import InputError, check_choice, check_type, require
 from ..files.rows import Rows
-from ..groups.editing import ACTIONS, Line, edited
+from ..groups.editing import ACTIONS, applied
 from ..groups.taxonomy import Taxonomy, shown
 from ..groups.tree import Edit, Traits, Tree, followed
 from ..runs.run import Run, taxonomy, with_part
@@ -68,7 +68,9 @@ class Explorer(anywidget.AnyWidget):  # type: ignore[misc]
     @traitlets.validate("edits")  # type: ignore[untyped-decorator]
     def _checked_edits(self, proposal: Any) -> Any:
         for action, _, _ in proposal.value:
-            check_choice("An edit in the widget", action, [name for name in ACTIONS if name != "define"])
+            check_choice(
+                "An edit in the widget", action, [name for name in ACTIONS if name not in ("define", "remove")]
+            )
         self._edited(proposal.value)
         return [list(edit) for edit in proposal.value]
 
@@ -95,7 +97,10 @@ class Explorer(anywidget.AnyWidget):  # type: ignore[misc]
         return found
 
     def _edited(self, edits: list[Any]) -> tuple[Tree, Rows]:
-        return edited(self._found.tree, self._found.traits, [Line("edits", Edit(*edit)) for edit in edits])
+        tree, rows, made = self._found.tree, self._found.traits.rows, tuple(Edit(*edit) for edit in edits)
+        for edit in made:
+            tree, rows = applied(tree, rows, self._found.traits, edit, "edits")
+        return replace(tree, edits=(*tree.edits, *made)), rows
 
     @property
     def labels(self) -> pd.DataFrame:

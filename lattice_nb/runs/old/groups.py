@@ -22,7 +22,7 @@ from ...fca.context import Context, chosen
 from ...fca.lattice import generator
 from ...files.names import numbered
 from ...groups.choosing import Draft, overlap
-from ...groups.drafting import default_base, homes_from
+from ...groups.drafting import homes_from, stamped
 from ...groups.tree import Edit, Node, Rule, Traits, Tree
 from ...scoring.binarising import standardised
 
@@ -191,6 +191,6 @@ def version_2_tree(traits: Traits, names: Sequence[Naming], size: int) -> Tree:
         name, by = (naming["name"], naming["by"]) if naming else (next(spare), "table")
         nodes.append(Node(f"g{i + 1}", name, parent, by, label, (label,) if label else (), by == "user"))
     edits = tuple(Edit("rename", node.id, node.name) for node in nodes if node.touched)
-    tree = Tree(tuple(nodes), edits=edits, size=size, issued=len(nodes), base=default_base(traits))
+    tree = stamped(Tree(tuple(nodes), edits=edits, size=size, issued=len(nodes)), traits)
     masks = {node.id: draft.members for node, (draft, _) in zip(nodes, named)}
     return replace(tree, homes=homes_from(tree, masks, list(traits.place)))

@@ -13,6 +13,25 @@ function cell(text) {
   return `"${(/^[=+\-@]/.test(bare) || bare !== tidy(bare) ? `'${text}` : text).replaceAll('"', '""')}"`;
 }
 
+/** @type {(text: string, start?: number) => number} */
+function hashOf(text, start = 0) {
+  let hash = start;
+  for (let i = 0; i < text.length; i++) hash = (Math.imul(hash, 31) + text.charCodeAt(i)) >>> 0;
+  return hash;
+}
+
+/**
+ * Gives each edit an id that depends on this page and on the edits before it, so that `revise` applies it once.
+ * @type {(data: Store["state"]["data"], edits: string[][]) => string[][]}
+ */
+function marked(data, edits) {
+  let hash = 0;
+  return edits.map((edit, i) => {
+    hash = hashOf(JSON.stringify(edit), hash);
+    return [...edit, `run ${data.taxonomy?.stamp}/${data.id.slice(0, 8)}-${i + 1}-${hash.toString(36)}`];
+  });
+}
+
 /**
  * The file's name changes with its content, so a browser never saves it as "edits (1).csv".
  * @param {Store["state"]} state
@@ -21,11 +40,12 @@ function editsFile({ data, edits }) {
   const own = edits
     .filter(({ action }) => action !== "skip")
     .map(({ action, subject, target }) => [action, subject, target]);
-  const rows = [["action", "subject", "target"], ...(data.chance ? [] : (data.taxonomy?.earlier ?? [])), ...own];
+  const head = ["action", "subject", "target"];
+  const rows = data.chance
+    ? [[...head, "edit"], ...marked(data, own)]
+    : [head, ...(data.taxonomy?.earlier ?? []), ...own];
   const text = rows.map((row) => `${row.map(cell).join()}\r\n`).join("");
-  let hash = 0;
-  for (let i = 0; i < text.length; i++) hash = (Math.imul(hash, 31) + text.charCodeAt(i)) >>> 0;
-  return { name: `edits-${data.id.slice(0, 8)}-${hash.toString(36)}.csv`, text, size: own.length };
+  return { name: `edits-${data.id.slice(0, 8)}-${hashOf(text).toString(36)}.csv`, text, size: own.length };
 }
 
 /** @type {(state: Store["state"], file: string) => string} */

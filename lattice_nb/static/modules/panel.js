@@ -93,7 +93,7 @@ function groupControls(store, id) {
   function addObject(typed) {
     const known = [...store.state.tree.homes.keys()];
     const subject = known.includes(typed) ? typed : (known.find((name) => folded(name) === folded(typed)) ?? typed);
-    store.edit({ action: "move", subject, target: nameOf(store, id) });
+    store.edit({ action: known.includes(subject) ? "move" : "new", subject, target: nameOf(store, id) });
   }
   return [
     groupChooser(

@@ -22,6 +22,7 @@ function described([{ action, subject, target }, ...more]) {
     delete: `deleted ${who}`,
     parent: target ? `put ${who} under “${target}”` : `put ${who} at the top`,
     move: target ? `moved ${who} to “${target}”` : `took ${who} out of every group`,
+    new: `added ${who} to “${target}”`,
     add: `added the group ${who}`,
   }[action];
 }

@@ -109,6 +109,8 @@ function checkName(tree, name, own) {
   if (other) throw new Refusal(`The name “${name}” is taken. Choose another, or merge the two groups.`);
 }
 
+const MAX_DEPTH = 50;
+
 /** @type {(tree: Tree, group: Group, heir: string) => void} */
 function absorb(tree, group, heir) {
   if (heir) {
@@ -144,13 +146,14 @@ export function apply(tree, { action, subject, target }) {
     const group = called(tree, subject);
     if (pathTo(tree, targetId()).includes(group.id)) throw new Refusal("A group cannot go under itself.");
     group.parent = targetId();
-  } else if (action === "move") {
+  } else if (action === "move" || action === "new") {
     if (!subject) throw new Refusal("An object needs a name.");
     tree.homes.set(subject, target ? [targetId()] : []);
     tree.moved.add(subject);
   } else if (action === "add") {
     checkName(tree, subject);
     const parent = targetId();
+    if (pathTo(tree, parent).length >= MAX_DEPTH) throw new Refusal(`Groups may be nested ${MAX_DEPTH} deep at most.`);
     const names = new Set([...tree.groups.values()].map(({ name }) => folded(name)));
     do tree.issued += 1;
     while (names.has(`g${tree.issued}`));

@@ -3,7 +3,7 @@
 /**
  * One line of edits.csv, tagged by its action. Groups, objects and attributes go by their names.
  * A `skip` passes over a question: it can be undone like the rest, but it is never exported.
- * @typedef {"yes" | "no" | "skip" | "rename" | "merge" | "delete" | "parent" | "move" | "add"} Action
+ * @typedef {"yes" | "no" | "skip" | "rename" | "merge" | "delete" | "parent" | "move" | "new" | "add"} Action
  * @typedef {{action: Action, subject: string, target: string}} Edit
  * @typedef {{done: Edit[][], undone: Edit[][]}} History  Each step is the edits of one click.
  */
@@ -50,7 +50,7 @@
  * @property {{templates: string[][], an: number[][], directions: string[], models: string[],
  *   logProb?: string}} [sentences]
  * @property {{groups: Group[], homes: [string, string[]][], moved: string[], issued: number, size: number,
- *   earlier: string[][], kinds: string[], kindCrosses: string, kindChance: string}} [taxonomy]
+ *   stamp: string, earlier: string[][], kinds: string[], kindCrosses: string, kindChance: string}} [taxonomy]
  */
 
 export {};
