@@ -54,7 +54,7 @@ def random_edit(run, random, step):
         ("merge", pick(groups), pick(groups)),
         ("delete", pick(groups), ""),
         ("parent", pick(groups), pick([*groups, ""])),
-        ("move", pick([*run.objects[:8], f"unread {step}"]), pick([*groups, ""])),
+        ("move", pick(run.objects[:8]), pick([*groups, ""])),
         ("add", f"group > {step}", pick([*groups, ""])),
         ("define", pick(groups), f"{pick(run.attributes[:3])}, not: {pick(run.attributes[3:])}"),
     ][random.integers(8)]
@@ -133,7 +133,7 @@ BIRDS = [("add", "birds", ""), ("define", "birds", "fly"), ("add", "ducks", "bir
 
 
 def test_each_action_does_what_the_table_says():
-    run = ln.revise(run_of(little_zoo()), edits=edits_of(*BIRDS, ("add", "pets", ""), ("move", "Tom", "pets")))
+    run = ln.revise(run_of(little_zoo()), edits=edits_of(*BIRDS, ("add", "pets", ""), ("new", "Tom", "pets")))
     assert members(run)["birds"] == {"duck", "eagle", "sparrow"} and members(run)["pets"] == {"Tom"}
     moved = members(ln.revise(run, edits=edits_of(("parent", "ducks", "pets"))))
     assert moved["pets"] == {"Tom", "duck"} and moved["birds"] == {"eagle", "sparrow"}
@@ -157,7 +157,10 @@ def test_each_action_does_what_the_table_says():
         ("yes,dukc,fly", "no object 'dukc'"),
         ("define,ducks,flies", "no attribute 'flies'"),
         ("define,ducks,fly, not: swim", "under no heading"),
-        ("remove,ducks,", "is no action"),
+        ("drop,ducks,", "is no action"),
+        ("move,dukc,birds", "no object 'dukc'. The nearest is 'duck'"),
+        ("new,Duck,birds", "there is an object 'Duck' already"),
+        ("remove,duck,birds", "has no target"),
     ],
 )
 def test_a_bad_line_is_named_and_nothing_is_applied(cli, line, message):
@@ -181,9 +184,9 @@ def test_a_file_can_be_applied_twice_and_can_grow(cli):
 
 def test_a_row_keeps_its_id_and_its_group_when_an_added_object_is_read_at_last():
     start = seeded_run(0)
-    run = ln.revise(start, edits=edits_of(("add", "pets", ""), ("move", "Tom", "pets"), ("move", "Rex", "pets")))
+    run = ln.revise(start, edits=edits_of(("add", "pets", ""), ("new", "Tom", "pets"), ("new", "Rex", "pets")))
     grown = ln.revise(ln.revise(run, objects=["stray"]), objects=["rex"])
-    assert grown.objects == (*start.objects, "stray", "Rex") and list(grown.rows)[-1] == "Tom"
+    assert grown.objects == (*start.objects, "stray", "Rex") and "Tom" in grown.rows
     assert all(grown.rows.by_id[row.id].label == row.label for row in run.rows.each)
     assert members(grown)["pets"] == {"Tom", "Rex"}
 

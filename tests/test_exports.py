@@ -33,17 +33,17 @@ def written(folder, text, name="file.csv"):
 
 
 @pytest.mark.parametrize("read", READERS)
-def test_excels_escapes_are_decoded(tmp_path, read):
-    rows = [["Tool_x000D_\nname"], ["claw hammer_x000D_\n16 oz"], ["saw_x000D_\n"], ["saw"]]
-    assert read(workbook(tmp_path, rows), "Tool name") == ["claw hammer 16 oz", "saw"]
+def test_excels_escapes_and_entities_are_decoded(tmp_path, read):
+    rows = [["Tool_x000D_\nname"], ["claw hammer_x000D_\n16 oz"], ["saw_x000D_\n"], ["nuts &amp; bolts"], ["R&D"]]
+    assert read(workbook(tmp_path, rows), "Tool name") == ["claw hammer 16 oz", "saw", "nuts & bolts", "R&D"]
 
 
-@pytest.mark.parametrize("side, key", [("row", 3), ("column", "B")])
-def test_what_is_hidden_is_said_to_be(tmp_path, side, key):
+@pytest.mark.parametrize("side, key, shown", [("row", 3, ["saw"]), ("column", "B", ["saw", "awl"])])
+def test_what_is_hidden_is_counted_and_not_read(tmp_path, side, key, shown):
     rows = [["Tool", "Stock"], ["saw", "none"], ["awl", "some"]]
     path = workbook(tmp_path, rows, lambda sheet: setattr(getattr(sheet, f"{side}_dimensions")[key], "hidden", True))
-    with pytest.warns(ln.LatticeWarning, match=f"hidden {side}s"):
-        assert read_list(path, column="Tool") == ["saw", "awl"]
+    with pytest.warns(ln.LatticeWarning, match=f"1 hidden {side}"):
+        assert read_list(path, column="Tool") == shown
 
 
 def test_numbers_are_named_as_excel_shows_them(tmp_path):
@@ -63,7 +63,6 @@ def test_numbers_are_named_as_excel_shows_them(tmp_path):
     "rows, said, found",
     [
         ('Id,Your tool?\n"{""ImportId"":""id""}","{""ImportId"":""QID4""}"\n1,saw', "'Your tool\\?'", ["saw"]),
-        ("1,nuts &amp; bolts\n2,R&D", "'nuts &amp; bolts'", ["nuts &amp; bolts", "R&D"]),
         ("1,saw\n2,#REF!", "'#REF!'", ["saw", "#REF!"]),
         ("1,saw\n,Total", "'Total'", ["saw", "Total"]),
     ],

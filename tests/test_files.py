@@ -63,7 +63,11 @@ pytestmark = pytest.mark.filterwarnings("ignore::lattice_nb.LatticeWarning")
 @pytest.mark.parametrize("layout", TABLES)
 def test_a_file_reads_as_its_clean_twin(layout, habit, tmp_path):
     (tmp_path / "t.csv").write_bytes(HABITS[habit](TABLES[layout]))
-    assert ln.Context.read(tmp_path / "t.csv") == TWIN
+    if habit == "title" and layout in ("bare pairs", "rows"):  # with no header, it could be an object
+        with pytest.raises(ln.InputError, match="'My table' is a title"):
+            ln.Context.read(tmp_path / "t.csv")
+    else:
+        assert ln.Context.read(tmp_path / "t.csv") == TWIN
 
 
 @pytest.mark.parametrize(
@@ -101,6 +105,8 @@ def test_a_workbook_with_two_sheets_needs_a_name(tmp_path):
         ('duck,"fly\nlion,hunt\n', "line 1.*quotation"),
         ("duck,fly\n,swim\n", "line 2: the first column is empty"),
         ("duck\nlion\n", "only one column"),
+        ("attribute,object,note\nNone,NA,ok\ncan fly,NA,ok\ncan fly,007,\n", "further column 'note'"),
+        ("None,object,can fly,note\n1,NA,1,ok\n0,007,1,\n", "line 2: 'ok'.*under 'note'"),
     ],
 )
 def test_an_ambiguous_or_broken_table_names_the_line(text, message, tmp_path):
@@ -112,12 +118,12 @@ def test_an_ambiguous_or_broken_table_names_the_line(text, message, tmp_path):
 @pytest.mark.parametrize(
     "text",
     [
-        "attribute,object,note\nNone,NA,ok\ncan fly,NA,ok\ncan fly,007,\ncan fly,café,\nnull,café,\n",
-        "None,object,can fly,null,note\n1E+00,NA,1,0,ok\n0,007,１,0,\n0,café,1,1,\n",
+        "attribute,object\nNone,NA\ncan fly,NA\ncan fly,007\ncan fly,café\nnull,café\n",
+        "None,object,can fly,null\n1E+00,NA,1,0\n0,007,１,0\n0,café,1,1\n",
         f"```csv\n{TABLES['cross']}```\n",
     ],
 )
-def test_moved_columns_remarks_and_fences(text, tmp_path):
+def test_moved_columns_and_fences(text, tmp_path):
     (tmp_path / "t.csv").write_text(text, encoding="utf-8")
     assert ln.Context.read(tmp_path / "t.csv") == TWIN
 
@@ -225,5 +231,5 @@ def test_the_released_run_format_opens(tmp_path):
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-32"])
 def test_a_short_table_of_symbols_is_not_taken_for_another_encoding(encoding, tmp_path):
-    (tmp_path / "t.csv").write_text(",fly,€\nduck,✓,×\n鳥,✓,\n", encoding=encoding)
-    assert ln.Context.read(tmp_path / "t.csv") == ln.Context(["duck", "鳥"], ["fly", "€"], [[1, 1], [1, 0]])
+    (tmp_path / "t.csv").write_text(",✓,€\nduck,×,×\n鳥,×,\n", encoding=encoding)
+    assert ln.Context.read(tmp_path / "t.csv") == ln.Context(["duck", "鳥"], ["✓", "€"], [[1, 1], [1, 0]])

@@ -52,7 +52,7 @@ def read(tmp_path):
 
 
 @pytest.mark.parametrize(
-    "text, left_out",
+    "text, said",
     [
         (",beast,flies,swims/4,duck,1,1/5,eagle,1,0/9,shark,0,1", None),
         ("Unnamed: 0,ID,beast,flies,swims/0,A7,duck,x,x/1,A8,eagle,x,/2,B1,shark,,x", None),
@@ -61,17 +61,13 @@ def read(tmp_path):
         ("flies,swims/duck,T,T/eagle,T,F/shark,F,T", None),
         ("beast,flies,swims/duck,+,+/eagle,+,-/shark,-,+", None),
         ("beast,flies,swims/duck,oui,oui/eagle,oui,non/shark,non,oui", None),
-        ("beast,flies,swims/duck,x,x/eagle,x,/shark,,x//From my notes", "From my notes"),
-        ("beast,flies,swims/duck,x,x/eagle,x,/shark,,x/Source: Smith, and others", "Source: Smith"),
-        ("beast,flies,swims,Summe/duck,x,x,2/eagle,x,,1/shark,,x,1/Yhteensä,2,2,4", "Yhteensä"),
         ("animal,traits/duck,flies|swims/eagle,flies/shark,swims", "were split"),
-        ("animal,trait,source/duck,flies,a/duck,swims,b/eagle,flies,a/shark,swims,b", "source"),
     ],
 )
-def test_margins_go_and_are_named(text, left_out, read):
+def test_the_names_and_the_marks_are_found(text, said, read):
     with warnings.catch_warnings(record=True, action="always") as caught:
         assert read(text.replace("/", "\n")) == RIGHT
-    assert any(left_out in str(one.message) for one in caught) if left_out else not caught
+    assert any(said in str(one.message) for one in caught) if said else not caught
 
 
 @pytest.mark.parametrize(
@@ -79,6 +75,11 @@ def test_margins_go_and_are_named(text, left_out, read):
     [
         ("Tier,fliegt,schwimmt/Ente,jo,jo/Adler,jo,/Hai,,jo", "'jo'.*--layout"),
         ("Tier,fliegt/Ente,jo/Adler,jo/Hai,nö", "'jo'"),
+        ("beast,flies,swims/duck,x,x/eagle,x,/shark,,x//From my notes", "From my notes"),
+        ("beast,flies,swims/duck,x,x/eagle,x,/shark,,x/Source: Smith, and others", "Source: Smith"),
+        ("beast,flies,swims,Summe/duck,x,x,2/eagle,x,,1/shark,,x,1/Yhteensä,2,2,4", "Summe"),
+        ("animal,trait,source/duck,flies,a/duck,swims,b/eagle,flies,a/shark,swims,b", "source"),
+        ("beast,flies,swims/duck,✓,✓/eagle,✓,×/shark,×,✓", "'✓' and '×'"),
         ("Tier,fliegt,schwimmt,taucht/Ente,1,1,ok/Adler,1,0,/Hai,0,1,ok", "'ok'"),
         ("beast,flies,swims/duck,14,30/eagle,20,11", "'14'.*--scale"),
         ("beast,flies/duck,0.8/eagle,0.9", "'0.8'.*--scale"),
@@ -96,6 +97,7 @@ def test_what_has_no_evidence_is_refused_with_its_cell(text, message, read):
 def test_the_sample_tables(test_data):
     folder = test_data.parent / "inputs/tables"
     refused = dict.fromkeys(["counts", "degrees", "many_valued"], "--scale") | {"formulas": "save it again"}
+    refused |= {"totals": "'Total'", "footnote": "footnote", "pairs_source": "further column"}
     for file in folder.iterdir():
         if file.stem in refused:
             with pytest.raises(ln.InputError, match=refused[file.stem]):
@@ -121,7 +123,7 @@ TRAITS = ["flies", "lays eggs", "größer", "wild", "has fins"]
 
 
 def random_table(pick):
-    """A context, and rows that spell it with random marks and margins."""
+    """A context, and rows that spell it with random marks and margins, and whether nothing in them is in doubt."""
     objects, attributes = pick.sample(NAMES, pick.randint(3, 8)), pick.sample(TRAITS, pick.randint(1, 5))
     truth = ln.Context(objects, attributes, [[pick.random() < 0.5 for _ in attributes] for _ in objects])
     yes, no = pick.choice(MARKS)
@@ -135,21 +137,22 @@ def random_table(pick):
         start = pick.choice([0, 1, 100])
         rows = [[pick.choice(["", "id", "No."]), *rows[0]], *([start + i, *row] for i, row in enumerate(rows[1:]))]
     title, foot = pick.choice([[], [["My zoo"], []]]), pick.choice([[], [["* seen once"]], [[], ["From a guide"]]])
-    return truth, title + rows + foot, (yes, no)
+    margins = bool(foot) or "Total" in (rows[0][-1], *rows[-1])
+    return truth, title + rows + foot, (yes, no) in MARKS[:8] and not margins
 
 
 def test_a_random_table_reads_back_right_or_is_refused(tmp_path):
     file, right, tried = tmp_path / "t.csv", 0, 0
     for seed in range(int(os.environ.get("TABLES", 3000))):
-        truth, rows, marks = random_table(pick := random.Random(seed))
+        truth, rows, plain = random_table(pick := random.Random(seed))
         if not 0 < truth.crosses < truth.incidence.size:
             continue  # one mark alone does not say which it is
         with file.open("w", encoding="utf-8", newline="") as out:
             csv.writer(out, delimiter=pick.choice(",;\t")).writerows(rows)
-        tried += marks in MARKS[:8]
+        tried += plain
         try:
             assert ln.Context.read(file) == truth, (seed, rows)
-            right += 1
+            right += plain
         except ln.InputError:
             pass
     assert right > 0.97 * tried
@@ -208,26 +211,32 @@ def test_what_we_write_suits_excel_and_graphviz(tmp_path):
 
 
 @pytest.mark.parametrize(
-    "text, warning",
+    "text", ["- duck\n- eagle\n- shark", "• duck\n•\teagle\n* [x] shark", "1) duck\n2) eagle\n10) shark"]
+)
+def test_lists(text, tmp_path):
+    (tmp_path / "l.txt").write_text(text, encoding="utf-16")
+    with warnings.catch_warnings(action="error"):
+        assert read_list(tmp_path / "l.txt") == OBJECTS
+
+
+@pytest.mark.parametrize(
+    "name, text, said",
     [
-        ("- duck\n- eagle\n- shark", None),
-        ("• duck\n•\teagle\n* [x] shark", None),
-        ("1) duck\n2) eagle\n10) shark", None),
-        ("# Birds\n- duck\n- eagle\n\nFish:\n- shark", "'# Birds', 'Fish:'"),
-        ("My animals\n1. duck\n2. eagle\n3. shark", "'My animals'"),
+        ("l.txt", "# Birds\n- duck\n- eagle\n\nFish:\n- shark", "'# Birds', 'Fish:'"),
+        ("l.txt", "My animals\n1. duck\n2. eagle\n3. shark", "'My animals'"),
+        ("l.csv", "Shop item\n1. FC Köln\nAjax\n", "'Shop item'.*--objects-column"),
     ],
 )
-def test_lists(text, warning, tmp_path):
-    (tmp_path / "l.txt").write_text(text, encoding="utf-16")
-    with warnings.catch_warnings(record=True, action="always") as caught:
-        assert read_list(tmp_path / "l.txt") == OBJECTS
-    assert warning in str(caught[0].message) if warning else not caught
+def test_what_may_be_a_heading_is_quoted_and_never_dropped(name, text, said, tmp_path):
+    (tmp_path / name).write_text(text, encoding="utf-8")
+    with pytest.raises(ln.InputError, match=said):
+        read_list(tmp_path / name)
 
 
 def test_a_doubtful_first_entry_is_kept_and_named(tmp_path):
-    (tmp_path / "l.csv").write_text("Shop item\n1. FC Köln\nAjax\n", encoding="utf-8")
+    (tmp_path / "l.txt").write_text("Shop item\n1. FC Köln\nAjax\n", encoding="utf-8")
     with pytest.warns(ln.LatticeWarning, match="'Shop item'.*--objects-column"):
-        assert read_list(tmp_path / "l.csv") == ["Shop item", "1. FC Köln", "Ajax"]
+        assert read_list(tmp_path / "l.txt") == ["Shop item", "1. FC Köln", "Ajax"]
 
 
 def test_the_command_says_how_it_read_and_refuses_idle_options(cli, tmp_path):

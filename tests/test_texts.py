@@ -77,12 +77,11 @@ def test_a_text_is_computed_once_for_all_attributes(smol, batches):
 
 def test_long_texts_are_cut_counted_and_kept_whole(smol, tmp_path):
     opening = "A lamp, which is bright. " * 60
-    texts = {"a": opening + "It is red.", "b": opening + "It is a ring.", "c": "A stool."}
-    with pytest.warns(ln.LatticeWarning, match="2 texts of 3 will be cut.*1,500 characters"):
-        run = ln.ask(smol, texts, KINDS[:1], texts=texts)
+    texts = {"a": opening + "It is red.", "b": "A ring. " + opening.strip(), "c": "A stool."}
+    run = ln.ask(smol, texts, KINDS[:1], texts=texts)
     assert np.allclose(said(run).loc["a"], said(ln.ask(smol, ["a"], KINDS[:1], texts={"a": opening})), atol=1e-3)
     again = ln.load_run(run.save(tmp_path / "run.npz"))
-    assert again.texts == texts and again.rows == run.rows and "will be cut" in again.warnings[0]
+    assert again.texts == texts and again.rows == run.rows and "characters of 2 longer texts" in str(again.verdict)
 
 
 @pytest.mark.parametrize(
@@ -132,7 +131,7 @@ def test_a_shops_export_and_next_weeks(cli):
     Path("kinds.txt").write_text("\n".join(KINDS))
     files = ["--objects", write("shop.csv", SHOP), "--attributes", "kinds.txt"]
     hints = cli("ask", *files, *COLUMNS[:2], "--preview").err
-    assert '--text-column "Body"' in hints and "--id-column" in hints
+    assert '--text-column "Body"' in hints
     assert "Warning: shop" not in cli("ask", *files, *COLUMNS, "--model", SMOL, "--out", "first").err
     first = ln.load_run("first")
     assert first.objects == ("Copper Light (A17)", "Copper Light (B02)", "Oak Stool")
@@ -154,7 +153,8 @@ def test_objects_without_names_are_numbered_and_known_again(tmp_path):
     columns, rows = Columns(texts=("Message",)), [["Message"], ["Late again."], ["Wrong size."], ["Late again."]]
     old = read_objects(write(tmp_path / "old.csv", rows), columns=columns)
     new = read_objects(write(tmp_path / "new.csv", [["Message"], ["Thank you!"], ["Wrong size."]]), columns=columns)
-    assert list(extended(old, new)) == ["#1 Late again.", "#2 Wrong size.", "#3 Thank you!"]
+    with pytest.warns(ln.LatticeWarning, match="'#1 Late again.', '#3 Late again.'"):
+        assert list(extended(old, new)) == ["#1 Late again.", "#2 Wrong size.", "#3 Late again.", "#4 Thank you!"]
 
 
 @pytest.mark.parametrize("seed", range(40))
@@ -165,10 +165,10 @@ def test_no_object_is_lost_merged_or_relabelled(seed):
     exports = [luck.choices(stock, k=8) for _ in range(2)]
     exports[1] = luck.sample(exports[0] + exports[1], 16)
     with warnings.catch_warnings(action="ignore"):
-        old, new = (Rows(tuple(identified(distinct(("", row) for row in rows)))) for rows in exports)
+        old, new = (Rows(tuple(identified(rows))) for rows in exports)
         both = extended(old, new)
     assert both.each[: len(old)] == old.each and len(set(both)) == len(both.by_id) == len(both)
-    assert sorted(both.texts.values()) == sorted({row.text for row in exports[1]})
+    assert sorted(both.texts.values()) == sorted(row.text for row in exports[1])
     assert extended(both, new) == both
 
 

@@ -182,7 +182,8 @@ def _guess_layout(rows: list[Record], where: str) -> str:
     if _are_pairs(rows):
         return "pairs"
     recurs = len(set(column(rows, 0))) < len({tuple(row.cells) for row in rows})
-    if recurs and len(rows[0].cells) > 2 and _are_pairs(keeping(rows, [0, 1])) and all(column(rows, 1)):
+    further = len(rows[0].cells) > 2 and not _is_numbered(rows[0].cells)
+    if recurs and further and _are_pairs(keeping(rows, [0, 1])) and all(column(rows, 1)):
         raise InputError(
             f"{where} looks like a list of pairs, with the further column {some(rows[0].cells[2:])}. To read only the "
             "first two columns, pass --layout pairs --header. If every cell is an attribute, pass --layout rows."

@@ -85,9 +85,11 @@ def _partners(old: Sequence[Row], new: Sequence[Row]) -> dict[int, Row]:
 # %% ../../nbs/files/08_later.ipynb #5d95ccda
 def _updated(old: Row, new: Row) -> Row:
     name = new.name if new.name and old.key and new.key else old.name
-    unread = {"added": False, "blank": False} if not new.blank else {"added": old.added, "blank": old.blank}
+    added, blank = old.added and new.blank, old.blank and new.blank
     cells = tuple((dict(old.cells) | dict(new.cells)).items())
-    return replace(old, name=name, text=new.text or old.text, key=old.key or new.key, cells=cells, **unread)
+    return replace(
+        old, name=name, text=new.text or old.text, key=old.key or new.key, cells=cells, added=added, blank=blank
+    )
 
 
 def extended(old: Rows, new: Rows) -> Rows:

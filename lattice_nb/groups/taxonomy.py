@@ -204,8 +204,9 @@ def members_table(tree: Tree, traits: Traits) -> pd.DataFrame:
         confidence = round(float(chance[ordered[0]]), 3) if homes else np.nan
         lines.append((row.key, row.label, path[-1], listed(path, " > "), others, confidence))
     own = pd.DataFrame([dict(row.cells) for row in traits.rows.each]).fillna("")
-    names = numbered([*MEMBER_HEADINGS, *(f"{n} (original)" if folded(n) in MEMBER_HEADINGS else n for n in own)])
-    return pd.concat([pd.DataFrame(lines), own], axis=1).set_axis(names, axis=1)
+    theirs = (f"{name} (original)" if folded(name) in MEMBER_HEADINGS else name for name in map(str, own))
+    names = numbered([*MEMBER_HEADINGS, *theirs])
+    return pd.concat([pd.DataFrame(lines, columns=MEMBER_HEADINGS), own], axis=1).set_axis(names, axis=1)
 
 
 def counts_table(taxonomy: Taxonomy) -> pd.DataFrame:

@@ -36,7 +36,7 @@ def rows_of(objects: Iterable[str], repeats: bool = False) -> Rows:
         return objects
     if not repeats or isinstance(objects, str) or hasattr(objects, "columns") or not (names := list(objects)):
         return named_rows(word_list(objects, "object"))
-    return Rows(tuple(identified([Row(*word_list([name], "object")) for name in names])))
+    return Rows(tuple(identified([Row(word_list([name], "object")[0]) for name in names])))
 
 
 def asked_rows(objects: Iterable[str], texts: Mapping[str, str] | None) -> Rows:
