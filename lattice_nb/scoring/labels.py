@@ -26,7 +26,7 @@ class Learning:
     similar: float = 2.5  # …and above all makes the same mistake about objects that are alike
     reach: float = 2.0  # the correlation of two objects' errors is exp(reach × (cosine - 1))
     embedding: float = 0.7  # the embedding's part in likeness, if there is one; the rest is the row of scores
-    sure: float = 0.75  # the chance from which an answer may flip a cell that it is not about
+    sure: float = 0.8  # the chance from which an answer may flip a cell that it is not about
     settling: int = 50  # after this many answers the cut is halfway to where the probabilities put it
     rank: int = 128  # directions kept of the likeness, so that the cost grows only linearly with the objects
     candidates: int = 2000  # the most objects from which the next to label are picked
