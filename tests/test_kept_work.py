@@ -141,6 +141,36 @@ def test_an_older_copy_of_members_csv_moves_only_what_was_changed_in_it(cli, zoo
         ln.revise(later, edits="copy.csv")
 
 
+def test_other_changes_to_members_csv_are_named(cli):
+    rows = Rows(tuple(identified([Row(name, cells=(("Note", "old"),)) for name in ("cup", "rug", "pan")])))
+    ln.write_run(cells.typed_run([[3], [3], [-3]], rows, ["is soft"]), "o")
+    sheet("o/members.csv").assign(path="is hard").to_csv("copy.csv", index=False)
+    assert "path of 'cup' was changed" in cli("revise", "o", "--edits", "copy.csv", "--out", "o", status=2).err
+    sheet("o/members.csv").assign(Note=["old", "new", "old"]).to_csv("o/members.csv", index=False)
+    said = cli("revise", "o", "--edits", "o/members.csv", "--out", "o").err
+    assert "('Note', 'rug')" in said and "is kept as o/applied/members-" in said
+
+
+def test_a_name_that_several_rows_have_moves_none_of_them():
+    rows = Rows(tuple(identified([Row("fig", key="1"), Row("fig", key="2"), Row("Fig", key="3")])))
+    with pytest.raises(ln.InputError, match="'fig' could be"):
+        revised(cells.typed_run([[3], [3], [-3]], rows, ["is ripe"]), ("move", "fig", ""))
+
+
+def test_a_row_that_is_filled_in_or_blanked_later_keeps_its_place():
+    def week(*names):
+        return Rows(tuple(identified([Row(name, key=f"K{i}") for i, name in enumerate(names)])))
+
+    asked = cells.cells_of(week("cup", "", "pan"), ["is soft"])
+    run = cells.run_of(asked, cells.read_table(TextReader(models=(Card("none"),)), asked, Access()))
+    with pytest.warns(ln.LatticeWarning, match="blank in or gone from the new rows: 'pan'"):
+        assert ln.taxonomy(ln.revise(run, objects=week("cup", "rug", ""))).members().object.tolist() == [
+            "cup",
+            "rug",
+            "pan",
+        ]
+
+
 def test_a_large_ontology_has_all_its_individuals():
     found = ln.taxonomy(context_of(np.eye(500)[np.arange(401) % 3]))  # 200,500 cells
     individuals = set(rdflib.Graph().parse(data=turtle(found)).subjects(RDF.type, OWL.NamedIndividual))

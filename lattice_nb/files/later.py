@@ -96,9 +96,10 @@ def extended(old: Rows, new: Rows) -> Rows:
     "The objects of `old`, as `new` has them now, and then those of `new` that it lacks."
     partners = _partners((*old.each, *old.removed), new.each)
     again = {row.id: _updated(row, new.each[place]) for place, row in partners.items()}
-    if again and (gone := [row.label for row in old.each if row.id not in again and not row.added]):
+    there = {row.id for place, row in partners.items() if row.blank or not new.each[place].blank}
+    if again and (gone := [row.label for row in old.each if row.id not in there and not row.added]):
         warn(
-            f"{counted(len(gone), 'object')} of the run is gone from the new rows: {some(gone, 30)}. "
+            f"The run has {counted(len(gone), 'object')} blank in or gone from the new rows: {some(gone, 30)}. "
             "Each stays until you take it out with the edit `remove`."
         )
     if barred := [row.label for row in old.removed if row.id in again]:

@@ -84,12 +84,11 @@ class Rows(Sequence[str]):
 
     @cached_property
     def _by_word(self) -> dict[str, list[Row]]:
-        labels, others = defaultdict(list), defaultdict(list)
+        found = defaultdict(list)
         for row in self.each:
-            labels[folded(row.label)].append(row)
-            for word in {folded(row.key), folded(row.name)} - {""}:
-                others[word].append(row)
-        return {**others, **labels}
+            for word in {folded(row.label), folded(row.key), folded(row.name)} - {""}:
+                found[word].append(row)
+        return found
 
     def candidates(self, word: str) -> list[Row]:
         "The rows that a person could mean by `word`. The label of one that was removed means no other."
@@ -107,7 +106,7 @@ class Rows(Sequence[str]):
         "The row that a person means by `word`, which must exist."
         if row := self.called(word, where):
             return row
-        raise unknown("object", word, self, where)
+        raise unknown("object", word, self, where, "Mend the name, or add the object with revise --objects.")
 
 
 def named_rows(names: Iterable[str]) -> Rows:

@@ -27,7 +27,7 @@ from typing import Any
 
 from filelock import FileLock
 
-from .errors import InputError, some
+from .errors import InputError, some, tell
 
 # %% ../../nbs/files/02_writing.ipynb #d2a0662d
 PathLike = str | os.PathLike[str]
@@ -209,7 +209,8 @@ def _put_back(folder: Path, before: Mapping[str, bytes | None]) -> None:
 def _replace(folder: Path, contents: Mapping[str, bytes], applied: Collection[str]) -> None:
     check_folder(folder, contents, applied)
     for sheet in _changed(folder, contents):
-        write_file(folder / "applied" / f"{sheet.stem}-{checksum_of(sheet)[:6]}{sheet.suffix}", sheet.read_bytes())
+        copy = folder / "applied" / f"{sheet.stem}-{checksum_of(sheet)[:6]}{sheet.suffix}"
+        tell(f"Your {sheet.name} is kept as {write_file(copy, sheet.read_bytes())}.")
     listed = [(name, hashlib.sha256(content).hexdigest()) for name, content in contents.items()]
     contents = {**contents, MANIFEST: json.dumps({"version": 1, "files": listed}).encode()}
     paths = [folder / name for name in {*contents, *_ours(folder)}]

@@ -11,7 +11,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from itertools import compress
 
-from ..files.errors import InputError, LimitError
+from ..files.errors import InputError, LimitError, some
 from ..files.names import finder, unknown
 from ..files.rows import Row, Rows, identified
 from ..files.writing import folded
@@ -31,14 +31,18 @@ from lattice_nb.groups.tree import (
 
 # %% ../../nbs/groups/04_editing.ipynb #3f6533d4
 def group_called(text: str, tree: Tree, where: str) -> Node:
-    "The group that has `text` as its name or its id."
+    "The group that has `text` as its name, its path or its id."
     if text in tree.node:
         return tree.node[text]
     if not text or not tree.nodes:
         raise InputError(f"{where}: there is no group {text!r}. Give a group's name or id.")
-    if found := [node for node in tree.nodes if node.id == folded(text)]:
-        return found[0]
-    return tree.nodes[finder([node.name for node in tree.nodes], "group")(text, where)]
+    if not (found := tree.called.get(folded(text))):
+        names = (node.name for node in tree.nodes)
+        raise unknown("group", text, names, where, "Mend the name, or make the group first with the action `add`.")
+    if len(found := [node for node in found if node.name == text] or found) > 1:
+        either = some(f"{tree.path_of(node)} ({node.id})" for node in found)
+        raise InputError(f"{where}: {text!r} could be {either}. Write the path or the id of the one that you mean.")
+    return found[0]
 
 
 def check_name(name: str, tree: Tree, own: str, where: str) -> None:

@@ -134,12 +134,25 @@ def _checklist(path: PathLike) -> list[Line]:
     return lines
 
 # %% ../../nbs/groups/06_sheets.ipynb #b7826f19
+def _say_what_is_left(path: PathLike, members: pd.DataFrame) -> None:
+    "Name the user's own columns, and `also in`, if they differ from the run's `members`."
+    headings = [name for name in members.columns[4:] if name != "confidence"]
+    now = {name: cells for name, *cells in members[["object", *headings]].to_numpy().tolist()}
+    sheet = [cells for _, cells in read_columns(path, ["object"], [*map(folded, headings)]) if cells[0] in now]
+    if differ := [(h, name) for name, *cells in sheet for h, a, b in zip(headings, cells, now[name]) if a and a != b]:
+        warn(
+            f"Only the column `group` of {path} is applied, and these cells differ from the run's too: {some(differ)}. "
+            "To change your own columns, pass your spreadsheet to --objects."
+        )
+
+
 def _moves(path: PathLike, taxonomy: Taxonomy) -> list[Line]:
     rows, members, lines = taxonomy.traits.rows, taxonomy.members(), []
     now, placed = dict(zip(members.object, members.group)), set(taxonomy.tree.moved)
     present = {"", *(group.name for group in taxonomy)}
     sheet = read_columns(path, ("object", "group"), ("path", "id"))
-    has_paths = any(cells[2] for _, cells in sheet)
+    _say_what_is_left(path, members)
+    has_paths, paths = any(cells[2] for _, cells in sheet), dict(zip(members.object, members.path))
     for line, (name, group, shown_path, key) in sheet:
         where = f"{path}, line {line}"
         untouched = has_paths and f" > {shown_path}".endswith(f" > {listed([group], ' > ')}")
@@ -149,6 +162,8 @@ def _moves(path: PathLike, taxonomy: Taxonomy) -> list[Line]:
         row = row or rows.find(name, where)
         if not untouched and folded(group) != folded(now[row.label]):
             lines.append(Line(where, Edit("move", row.label, group)))
+        elif not untouched and has_paths and shown_path != paths[row.label] and row.id not in placed:
+            raise InputError(f"{where}: the path of {name!r} was changed. To move it, change its group instead.")
         elif untouched and group != now[row.label] and group in present and row.id not in placed:
             raise InputError(
                 f"{where}: {name!r} has {group!r} as its group and in its path, and the run has {now[row.label]!r}. "
@@ -199,7 +214,10 @@ def read_edits(source: pd.DataFrame | PathLike, tree: Tree, traits: Traits) -> l
     elif headings == CELL_HEADINGS:
         lines, remedy = _checklist(source), "Write yes or no in its column `value`."
     elif headings[0] == "object":
-        lines, remedy = _moves(source, shown(tree, traits)), "Write another group in its column `group`."
+        lines, remedy = (
+            _moves(source, shown(tree, traits)),
+            "Change its column `group`. Deleting a row does nothing: use the edit `remove`.",
+        )
     else:
         lines, remedy = _names(source, shown(tree, traits)), "Write new names in its column `name`."
     if not lines:

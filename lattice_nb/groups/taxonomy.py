@@ -195,7 +195,7 @@ def members_table(tree: Tree, traits: Traits) -> pd.DataFrame:
     "The work of `Taxonomy.members`."
     sure, lines = sureness(tree, traits), []
     rank = {node.id: (node.touched or is_kind(node, traits), len(tree.paths[node.id])) for node in tree.nodes}
-    for row in traits.rows.each:
+    for row in (in_order := sorted(traits.rows.each, key=lambda row: row.id)):
         homes = most_specific(tree, set(tree.homes[row.id]))
         chance = {id: sure[id][traits.place[row.id]] if row.id in traits.place else 1.0 for id in homes}
         ordered = sorted(homes, key=lambda id: (rank[id], chance[id]), reverse=True)
@@ -203,7 +203,7 @@ def members_table(tree: Tree, traits: Traits) -> pd.DataFrame:
         others = listed(tree.node[id].name for id in ordered[1:])
         confidence = round(float(chance[ordered[0]]), 3) if homes else np.nan
         lines.append((row.key, row.label, path[-1], listed(path, " > "), others, confidence))
-    own = pd.DataFrame([dict(row.cells) for row in traits.rows.each]).fillna("")
+    own = pd.DataFrame([dict(row.cells) for row in in_order]).fillna("")
     theirs = (f"{name} (original)" if folded(name) in MEMBER_HEADINGS else name for name in map(str, own))
     names = numbered([*MEMBER_HEADINGS, *theirs])
     return pd.concat([pd.DataFrame(lines, columns=MEMBER_HEADINGS), own], axis=1).set_axis(names, axis=1)
@@ -212,7 +212,7 @@ def members_table(tree: Tree, traits: Traits) -> pd.DataFrame:
 def counts_table(taxonomy: Taxonomy) -> pd.DataFrame:
     "The number of rows whose home is each group, and under a blank path those that have none."
     tree, sizes = taxonomy.tree, taxonomy.members().path.value_counts()
-    paths = [listed((tree.node[id].name for id in tree.paths[group.id]), " > ") for _, group in outline(taxonomy)]
+    paths = [tree.path_of(tree.node[group.id]) for _, group in outline(taxonomy)]
     return sizes.reindex([*paths, ""], fill_value=0).rename_axis("path").reset_index(name="size")
 
 

@@ -5,6 +5,7 @@
 # %% ../../nbs/groups/02_tree.ipynb #37b14bb0
 from __future__ import annotations
 
+from collections import defaultdict
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple
@@ -16,6 +17,7 @@ from ..fca.concepts import Names
 from ..fca.context import Context, chosen
 from ..files.errors import counted, some
 from ..files.rows import Rows, named_rows
+from ..files.writing import folded, listed
 from .choosing import failures
 from ..scoring.confidence import Results
 
@@ -87,6 +89,19 @@ class Tree:
     def paths(self) -> dict[str, Names]:
         "For each group, the ids from the top down to it."
         return {id: _path(self.node, id) for id in self.node}
+
+    def path_of(self, node: Node) -> str:
+        "The names from the top down to `node`."
+        return listed((self.node[id].name for id in self.paths[node.id]), " > ")
+
+    @cached_property
+    def called(self) -> dict[str, list[Node]]:
+        "The groups that each folded name, path or id could mean."
+        found = defaultdict[str, list[Node]](list)
+        for node in self.nodes:
+            found[folded(node.name)].append(node)
+        paths = {folded(self.path_of(node)): [node] for node in self.nodes if node.parent}
+        return paths | found | {node.id: [node] for node in self.nodes}
 
     def groups_of(self, row: int) -> set[str]:
         "The ids of all the groups that a row is in."

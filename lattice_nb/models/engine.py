@@ -168,7 +168,7 @@ class Engine:
     def answers(
         self,
         preamble: Ids,
-        answers: tuple[int, int] | None,
+        answers: Ids | None,
         statements: Sequence[Ids],
         progress: Progress = quietly,
         head: tuple[float, ...] = (),

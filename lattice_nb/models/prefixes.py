@@ -115,12 +115,16 @@ class Quiz(NamedTuple):
     "The tokens that precede every statement, and what is wanted after it."
 
     preamble: Ids
-    answers: tuple[int, int] | None  # the tokens for true and false, or None to let the model write on
+    answers: Ids | None  # such as true and false, each weighed against the last; or None to let the model write on
     head: tuple[float, ...] = ()  # if given, it answers in place of the vocabulary: weights on the state, then a bias
     states: bool = False  # whether each answer is followed by the state that it came from, scaled to length 1
     ends: Ids = ()  # the tokens at which the model stops writing
 
 # %% ../../nbs/models/07_prefixes.ipynb #b961eb76
+def _against_last(logits: Tensor) -> Tensor:
+    return (logits[..., :-1] - logits[..., -1:]).flatten(1)
+
+
 def _next_logits(network: Any, ids: Ids) -> Tensor:
     last = {"logits_to_keep": 1} if "logits_to_keep" in inspect.signature(network.forward).parameters else {}
     logits: Tensor = network(input_ids=torch.tensor([ids], device=network.device), **last).logits[:, -1].float()
@@ -132,8 +136,7 @@ def plain_answers(network: Any, quiz: Quiz, statements: Sequence[Ids], layers: L
     "The answers as [statement, layer], from one whole pass for each statement."
     with lens(network, layers):
         logits = torch.stack([_next_logits(network, quiz.preamble + ids) for ids in statements])
-    true, false = quiz.answers or (0, 0)
-    return logits[..., true] - logits[..., false]
+    return _against_last(logits[..., list(quiz.answers or ())])
 
 # %% ../../nbs/models/07_prefixes.ipynb #84d461bd
 @torch.inference_mode()
@@ -149,8 +152,7 @@ def quick_answers(
     if quiz.head:
         answers = units @ torch.tensor(quiz.head[:-1], device=units.device) + quiz.head[-1]
     else:
-        true, false = shortcut.decoder(states, list(quiz.answers or ())).unbind(-1)
-        answers = true - false
+        answers = _against_last(shortcut.decoder(states, list(quiz.answers or ())))
     return torch.cat([answers[..., None].to(units.device), units], dim=-1) if quiz.states else answers
 
 # %% ../../nbs/models/07_prefixes.ipynb #b460ffd9

@@ -33,8 +33,9 @@ if TYPE_CHECKING:
     from lattice_nb.models.loading import LanguageModel
 
 # %% auto #0
-__all__ = ['Places', 'Weigh', 'BLOCK', 'Stopping', 'Head', 'disagreement', 'Shipped', 'shipped', 'LocalJudge', 'served_judge',
-           'card_of_server', 'judge_for', 'Questions', 'sample_of_places', 'stopping_at', 'checked_error', 'head_for']
+__all__ = ['Places', 'Weigh', 'BLOCK', 'Stopping', 'Head', 'disagreement', 'Shipped', 'shipped', 'tokens_after', 'LocalJudge',
+           'served_judge', 'card_of_server', 'judge_for', 'Questions', 'sample_of_places', 'stopping_at',
+           'checked_error', 'head_for']
 
 # %% ../../nbs/readers/09_judges.ipynb #cf94c27b
 @dataclass(frozen=True)
@@ -84,7 +85,7 @@ def shipped(card: Card) -> Shipped | None:
     return None if card.edited else _shipped().get(card.revision or "")
 
 # %% ../../nbs/readers/09_judges.ipynb #ab78d0a4
-def _after(model: LanguageModel, context: str, texts: Sequence[str]) -> list[tuple[int, ...]]:
+def tokens_after(model: LanguageModel, context: str, texts: Sequence[str]) -> list[tuple[int, ...]]:
     "The tokens of each text as it stands after `context`."
     plain = {"add_special_tokens": False, "split_special_tokens": True, "verbose": False}
     before, *wholes = model.tokenizer([context, *(context + composed(text) for text in texts)], **plain)["input_ids"]
@@ -98,7 +99,7 @@ def _preamble(model: LanguageModel, chat: bool, instruction: str, examples: str)
     tokenizer = model.tokenizer
 
     def before_a_line(text: str) -> tuple[int, ...]:
-        return _after(model, "", [f"{text}A"])[0][:-1]  # line breaks are split differently at the very end
+        return tokens_after(model, "", [f"{text}A"])[0][:-1]  # line breaks are split differently at the very end
 
     if not chat:
         start = takewhile(tokenizer.all_special_ids.__contains__, tokenizer("x")["input_ids"])
@@ -127,8 +128,8 @@ class LocalJudge:
     ) -> Floats:
         "The log-odds after each line as [line, layer], or with their `states` as [line, layer × (1 + width)]."
         model = self.engine.model
-        (true, *_), (false, *_) = _after(model, "It is.", [" True", " False"])
-        preamble, tokens = _preamble(model, self.chat, instruction, examples), _after(model, "False\n", lines)
+        (true, *_), (false, *_) = tokens_after(model, "It is.", [" True", " False"])
+        preamble, tokens = _preamble(model, self.chat, instruction, examples), tokens_after(model, "False\n", lines)
         return self.engine.answers(preamble, (true, false), tokens, progress, self.head, states)
 
     def weigh(self, instruction: str, examples: str, lines: Sequence[str], progress: Progress = quietly) -> Floats:
@@ -140,8 +141,8 @@ class LocalJudge:
 
     def complete(self, instruction: str, examples: str, lines: Sequence[str]) -> list[str]:
         model = self.engine.model
-        preamble, starts = _preamble(model, self.chat, instruction, examples), _after(model, "False\n", lines)
-        ends = tuple(_after(model, "It is", [end])[0][0] for end in (".", ".\n", ".\n\n", "\n", "\n\n"))
+        preamble, starts = _preamble(model, self.chat, instruction, examples), tokens_after(model, "False\n", lines)
+        ends = tuple(tokens_after(model, "It is", [end])[0][0] for end in (".", ".\n", ".\n\n", "\n", "\n\n"))
         with progress_bar("letting the model write", len(lines)) as progress:
             written = self.engine.answers(preamble, None, starts, progress, ends=ends).astype(int)
         plain = {"skip_special_tokens": True, "clean_up_tokenization_spaces": False}
