@@ -23,6 +23,7 @@ website:
           - readers/08_asking.ipynb
           - groups/01_choosing.ipynb
           - sorting/02_kinds.ipynb
+          - sorting/06_student.ipynb
           - scoring/05_labels.ipynb
           - paper/03_emergence.ipynb
           - paper/04_conclusion.ipynb
@@ -84,6 +85,10 @@ website:
             contents:
               - sorting/01_nouns.ipynb
               - sorting/03_sorted.ipynb
+              - sorting/04_categories.ipynb
+              - sorting/05_choices.ipynb
+              - sorting/07_placed.ipynb
+              - sorting/08_placing.ipynb
           - section: "Runs"
             contents:
               - runs/01_tables.ipynb
@@ -94,6 +99,7 @@ website:
               - runs/06_revising.ipynb
               - runs/07_storage.ipynb
               - runs/08_loading.ipynb
+              - runs/10_sorting.ipynb
               - runs/old/01_converting.ipynb
               - runs/old/02_scores.ipynb
               - runs/old/03_groups.ipynb

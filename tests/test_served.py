@@ -273,3 +273,12 @@ def test_a_real_llama_server_agrees_with_transformers(fresh_cache, monkeypatch):
         chances = [(smol.tokenizer.decode(token).strip().lower(), p.item()) for p, token in zip(*top)]
         true, false = (sum(p for word, p in chances if word in side) for side in (("true", "yes"), ("false", "no")))
         assert said == pytest.approx(np.log(true / false), abs=0.3)
+
+
+def test_a_served_model_chooses_a_category(server):
+    def choosing(request, word, text):
+        return text.endswith("Category:") and (200, completion("**Aisle 2**" if "duck" in text else "aisle 1."))
+
+    server.dialect = choosing
+    run = ln.ask("openai:m", ["duck", "hammer", "wild duck", "saw"], categories=["aisle 1", "aisle 2"])
+    assert ln.taxonomy(run).members().group.tolist() == ["aisle 2", "aisle 1"] * 2

@@ -75,9 +75,16 @@ def ask(
     id_column: IdColumn = None,
     text_column: TextColumns = None,
     attributes: Attributes = None,
+    categories: Annotated[
+        Path | None,
+        option("Your own categories: a list of names or paths, a table with descriptions, or SKOS.", "FILE"),
+    ] = None,
+    group_column: Annotated[
+        str | None, option("The heading of a column in which some rows are sorted.", "NAME")
+    ] = None,
     out: Annotated[Path | None, option("The output folder.", "DIR")] = None,
     preview: Annotated[bool, option("Print sample statements, with no model, and stop.", None, "--preview")] = False,
-    by: Annotated[str | None, option("What the kinds should sort by, such as cuisine.", "TEXT")] = None,
+    by: Annotated[str | None, option("What to sort by, such as cuisine.", "TEXT")] = None,
     groups: Groups = None,
     domain: Annotated[
         str | None, option("What the objects are, such as fish. Otherwise it is guessed.", "TEXT")
@@ -110,7 +117,7 @@ def ask(
     revision: Revision = None,
     trust_remote_code: Trust = False,
 ) -> None:
-    "Ask a model what kinds the objects fall into, or whether each has each attribute."
+    "Sort objects into your categories or into kinds that a model proposes, or ask whether each has each attribute."
     from lattice_nb.runs.ask import preview as sample
     from lattice_nb.runs.loading import continued
 
@@ -126,6 +133,8 @@ def ask(
         "by": by,
         "texts": words.texts,
         "patterns": pattern,
+        "categories": categories,
+        "group_column": group_column,
     }
     if preview:
         shown = sample(words.objects, **question)
@@ -156,10 +165,15 @@ def _report(before: Run, after: Run, out: Path) -> None:
     changed, added = changes(before, after), after.traits.crosses.size - before.traits.crosses.size
     yours, moved = int((changed.why == "your answer").sum()), what_moved(before.tree, after.tree, after.rows)
     print(*moved or ["No group changed."], "", sep="\n")
+    tables = {"What moved in the tree": pd.DataFrame({"change": moved})} if moved else {}
+    if after.traits.exclusive and not after.table:
+        old, new = before.tree.homes, after.tree.homes
+        followers = [row for row in new.keys() - set(after.tree.moved) if old.get(row, new[row]) != new[row]]
+        print(f"{counted(len(followers), 'row')} that you had not moved changed groups.\n")
+        return finish(after, out, None, tables=tables)
     print(f"{counted(len(changed), 'cell')} changed: {yours:,} by your answers, and {len(changed) - yours:,} in turn.")
     print(f"{counted(max(added, 0), 'new cell')}; {counted(len(answered_cells(after)), 'answer')} in all.")
     print(changed.head(15).to_string(index=False) + "\n" if len(changed) else "")
-    tables = {"What moved in the tree": pd.DataFrame({"change": moved})} if moved else {}
     finish(after, out, None, tables=tables | {CHANGES: changed})
 
 # %% ../../nbs/cli/03_ask.ipynb #3c3b8e94
@@ -176,7 +190,7 @@ def revise(
     attributes: Annotated[Path | None, option("Attributes to add, one a line.", "FILE")] = None,
     regroup: Annotated[bool, option("Draft again, keeping the groups that you touched.", None, "--regroup")] = False,
     groups: Annotated[int | None, option("Draft again, at another size.", "N", min=1)] = None,
-    spread: Annotated[bool, option("Let an answer flip other cells that it makes very likely.")] = True,
+    spread: Annotated[bool, option("Let an answer flip other cells, and a move re-sort other rows.")] = True,
     base_iri: BaseIri = None,
     language: Language = None,
     sheet: Sheet = None,

@@ -224,7 +224,7 @@ def finder(among: Sequence[str], kind: str) -> Callable[[str, str], int]:
 # %% ../../nbs/files/04_names.ipynb #8c5043c6
 def numbered(names: Iterable[str]) -> list[str]:
     "`names`, with (2), (3) and so on after those that repeat."
-    result: list[str] = []
+    result: dict[str, None] = {}
     for name in names:
-        result.append(next(new for n in count(1) if (new := name if n == 1 else f"{name} ({n})") not in result))
-    return result
+        result[next(new for n in count(1) if (new := name if n == 1 else f"{name} ({n})") not in result)] = None
+    return list(result)

@@ -21,7 +21,7 @@ from .writing import PathLike, folded, tidy
 
 # %% auto #0
 __all__ = ['LONG_TEXT', 'Row', 'Columns', 'Rows', 'named_rows', 'labelled', 'identified', 'as_shown', 'with_texts',
-           'read_objects']
+           'read_objects', 'objects_in_frame']
 
 # %% ../../nbs/files/05_rows.ipynb #7d33bde6
 @dataclass(frozen=True)
@@ -204,9 +204,26 @@ def read_objects(path: PathLike, sheet: str | None = None, columns: Columns = Co
     "The objects in a file."
     if columns == Columns():
         return Rows(tuple(identified([Row(name) for name in read_entries(path, sheet)])))
+    return _objects(
+        *headed_rows(path, sheet, [*filter(None, (columns.name, columns.id))], columns.texts), columns, path
+    )
+
+
+def objects_in_frame(frame: Any, columns: Columns) -> Rows:
+    "The objects in a DataFrame. An index that has a name counts as a column."
+    frame = frame.reset_index() if frame.index.name and frame.index.name not in frame else frame
+    headings = [tidy(str(heading)) for heading in frame.columns]
+    for wanted in filter(None, (columns.name, columns.id, *columns.texts)):
+        if folded(wanted) not in map(folded, headings):
+            raise InputError(f"The DataFrame has no column {wanted!r}. Its columns are {some(headings, 12)}.")
+    cells = frame.convert_dtypes().astype(object).where(frame.notna(), "").to_numpy().tolist()
+    rows = [Record(line, [tidy(str(cell)) for cell in row]) for line, row in enumerate(cells, 1)]
+    return _objects(headings, rows, columns, "The DataFrame")
+
+
+def _objects(headings: Sequence[str], rows: Sequence[Record], columns: Columns, path: PathLike) -> Rows:
     if not (columns.name or columns.texts):
         raise InputError("An id tells the model nothing. Add --objects-column, --text-column or both.")
-    headings, rows = headed_rows(path, sheet, [*filter(None, (columns.name, columns.id))], columns.texts)
     places = defaultdict[str, list[int]](list)
     for place, heading in enumerate(headings):
         places[folded(heading)].append(place)

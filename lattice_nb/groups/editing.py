@@ -164,6 +164,9 @@ def _without(rows: Rows, subject: str, target: str, where: str) -> Rows:
 
 # %% ../../nbs/groups/04_editing.ipynb #7af1b9ba
 def _define(tree: Tree, traits: Traits, subject: str, target: str, where: str) -> Tree:
+    attributes = [name for name in traits.columns if name not in traits.kinds]
+    if traits.exclusive and target and not parse_rule(target, attributes)[0]:
+        return with_nodes(tree, replace(group_called(subject, tree, where), description=target, touched=True))
     node, rule = group_called(subject, tree, where), rule_in(target, traits, where)
     tree = with_nodes(tree, node := replace(node, label=rule, rules=(rule,), touched=True))
     homes, fitting = dict(tree.homes), set(compress(traits.place, traits.failures(node) == 0))

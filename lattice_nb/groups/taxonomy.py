@@ -5,6 +5,7 @@
 # %% ../../nbs/groups/05_taxonomy.ipynb #e94fa4b6
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -73,11 +74,19 @@ def sureness(tree: Tree, traits: Traits) -> dict[str, Floats]:
     return sure
 
 
+def _describing(traits: Traits) -> Names:
+    "The attributes that describe a group. A sorter's categories are the groups themselves, so they describe none."
+    return () if traits.exclusive and traits.context.attributes == traits.kinds else traits.context.attributes
+
+
 def _group(node: Node, members: list[int], parents: tuple[Group, ...], sure: Floats, traits: Traits) -> Group:
-    objects, attributes = traits.context.objects, traits.context.attributes
+    objects, attributes = traits.context.objects, _describing(traits)
     rows = np.array(traits.places(members), int)
     added = (traits.rows.by_id[row].label for row in members if row not in traits.place)
-    cells, (has, lacks) = traits.context.incidence[rows], (mask[: len(attributes)] for mask in traits.masks(node.label))
+    cells, (has, lacks) = (
+        traits.context.incidence[rows, : len(attributes)],
+        (mask[: len(attributes)] for mask in traits.masks(node.label)),
+    )
     shares = cells.sum(axis=0) / max(len(rows), 1)
     typical = has | ((shares >= Grouping.typical) & ~lacks)
     wrong = (typical & ~cells) | (lacks & cells)  # [member, attribute]
@@ -97,12 +106,18 @@ def _group(node: Node, members: list[int], parents: tuple[Group, ...], sure: Flo
     )
 
 # %% ../../nbs/groups/05_taxonomy.ipynb #04e49414
-def outline(groups: Sequence[Group], under: Group | None = None, depth: int = 0) -> Iterator[tuple[int, Group]]:
+def outline(groups: Sequence[Group]) -> Iterator[tuple[int, Group]]:
     "Each group once, with its depth, in reading order."
+    children = defaultdict[Group | None, list[Group]](list)
     for group in groups:
-        if (group.parents[0] if group.parents else None) is under:
+        children[group.parents[0] if group.parents else None].append(group)
+
+    def below(parent: Group | None, depth: int) -> Iterator[tuple[int, Group]]:
+        for group in children[parent]:
             yield depth, group
-            yield from outline(groups, group, depth + 1)
+            yield from below(group, depth + 1)
+
+    return below(None, 0)
 
 
 def few(names: Iterable[str], most: int) -> str:
@@ -223,7 +238,7 @@ def shown(tree: Tree, traits: Traits) -> Taxonomy:
     for node in sorted(tree.nodes, key=lambda node: (-len(members[node.id]), len(tree.paths[node.id]))):
         parents = (groups[node.parent],) if node.parent else ()
         groups[node.id] = _group(node, members[node.id], parents, sure[node.id], traits)
-        covered[traits.places(members[node.id])] |= np.isin(context.attributes, groups[node.id].attributes)
+        covered[np.ix_(traits.places(members[node.id]), [traits.column[m] for m in groups[node.id].attributes])] = True
     explained = (covered & context.incidence).sum() / context.crosses if context.crosses else 1.0
     unplaced = tuple(row.label for row in traits.rows.each if not tree.homes[row.id])
     return Taxonomy(tuple(groups.values()), context, float(explained), unplaced, tree, traits)

@@ -51,6 +51,7 @@ class Node:
     label: Rule = Rule()  # what sets it apart
     rules: tuple[Rule, ...] = ()  # an object that fits any of these belongs
     touched: bool = False  # by the user, so that a new draft keeps it
+    description: str = ""  # the user's, for a sorter
 
 
 class Edit(NamedTuple):
@@ -161,6 +162,7 @@ class Traits:
     chance: Floats  # that each of those cells is true
     kinds: Names = ()  # the columns that are nouns
     requested: bool = False  # whether the user said what those should sort by
+    exclusive: bool = False  # whether they are a sorter's categories, of which a row has one
 
     @classmethod
     def of(cls, context: Context, rows: Rows | None = None) -> Traits:
@@ -176,13 +178,19 @@ class Traits:
     def places(self, rows: list[int]) -> list[int]:
         return [self.place[row] for row in rows if row in self.place]
 
+    @cached_property
+    def column(self) -> dict[str, int]:
+        return {name: j for j, name in enumerate(self.columns)}
+
     def masks(self, rule: Rule) -> tuple[Mask, Mask]:
-        has, lacks = (np.array([name in side for name in self.columns], bool) for side in (rule.has, rule.lacks))
+        has, lacks = np.zeros((2, len(self.columns)), bool)
+        for mask, side in (has, rule.has), (lacks, rule.lacks):
+            mask[[self.column[name] for name in side if name in self.column]] = True
         return has, lacks
 
     def failures(self, node: Node) -> Floats:
         "For each object, the fewest conditions that it fails in any rule of `node`. With no rule, nothing fits."
-        usable = [rule for rule in node.rules if {*rule.has, *rule.lacks} <= set(self.columns)]
+        usable = [rule for rule in node.rules if {*rule.has, *rule.lacks} <= self.column.keys()]
         counts = [failures(*self.masks(rule), self.crosses) for rule in usable]
         return np.asarray(np.min(counts or [np.ones(len(self.crosses))], axis=0))
 

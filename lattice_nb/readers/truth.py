@@ -13,6 +13,7 @@ import numpy as np
 
 from ..fca.bits import Floats, Mask
 from ..files.errors import InputError, counted, some, tell
+from ..files.rows import Rows
 from ..models.access import Access
 from ..models.served import BARE
 from .asking import Asking, Exam, Judge
@@ -36,8 +37,8 @@ if TYPE_CHECKING:
     from lattice_nb.models.loading import LanguageModel
 
 # %% auto #0
-__all__ = ['AUTOMATIC', 'WORDING', 'remarks', 'truth_reading', 'TruthReader', 'Asker', 'with_head', 'truth_reader', 'domain_of',
-           'judge_of']
+__all__ = ['AUTOMATIC', 'WORDING', 'notes_on_texts', 'remarks', 'truth_reading', 'TruthReader', 'Asker', 'with_head',
+           'truth_reader', 'domain_of', 'judge_of']
 
 # %% ../../nbs/readers/11_truth.ipynb #44719fa3
 def _unknown(answers: Floats, settings: Asking = Asking()) -> list[str]:
@@ -51,6 +52,16 @@ def _unknown(answers: Floats, settings: Asking = Asking()) -> list[str]:
     if answers.std() < settings.least_spread:
         return ["The model does not seem to know these words: it answers nearly alike for all."]
     return []
+
+
+def notes_on_texts(rows: Rows) -> list[str]:
+    "What the model was not shown of `rows`."
+    notes = []
+    if rows.opening:
+        notes.append(f"Most texts open with the same {len(rows.opening):,} characters, which the model skipped.")
+    if long := sum(len(row.text) > TEXT_CHARACTERS for row in rows.each):
+        notes.append(f"The model read only the first {TEXT_CHARACTERS:,} characters of {counted(long, 'longer text')}.")
+    return notes
 
 
 def remarks(
@@ -68,10 +79,7 @@ def remarks(
         doubts += _unknown(answers)
     else:
         doubts.append(f"The model gets simple test statements wrong (correlation with the truth {exam.skill:.2f}).")
-    if cells.rows.opening:
-        notes.append(f"Most texts open with the same {len(cells.rows.opening):,} characters, which the model skipped.")
-    if long := sum(len(row.text) > TEXT_CHARACTERS for row in cells.rows.each):
-        notes.append(f"The model read only the first {TEXT_CHARACTERS:,} characters of {counted(long, 'longer text')}.")
+    notes += notes_on_texts(cells.rows)
     if reader.domain and reader.guessed:
         notes.append(f"The table was read as {reader.domain!r}; if that is wrong, name the domain.")
     return tuple(notes), tuple(doubts)

@@ -11,20 +11,27 @@ from typing import TYPE_CHECKING, Any
 
 from ..fca.formats import AnyTable
 from ..files.errors import InputError, check_type, warn
+from ..files.rows import Columns
 from ..files.writing import provenance
 from ..groups.drafting import with_settings
 from ..groups.tree import Tree, with_rows
 from ..models.access import Access
+from ..models.encoders import Encoder, load_encoder
 from ..readers.asking import Judge, examine
 from ..readers.judges import LocalJudge, head_for
 from ..readers.patterns import Pattern, parse_patterns, samples
-from ..readers.reading import Cells
+from ..readers.reading import Cells, Reader
 from ..readers.truth import Asker, TruthReader, truth_reader, with_head
 from .cells import asked_rows, cells_of, noted, one_layer, read_table, run_of
 from .run import Origin, Run
+from .sorting import given_tree, sorted_run
 from .tables import Options, Table
 from ..scoring.binarising import Pool
+from ..sorting import choices
+from ..sorting.categories import Categories
 from ..sorting.nouns import line_for
+from ..sorting.placed import EncoderReader
+from ..sorting.placing import card_for, categories_in, is_encoder, options_for
 from ..sorting.sorted import sort_rows
 
 if TYPE_CHECKING:
@@ -61,12 +68,18 @@ def preview(
     by: str | None = None,
     texts: Mapping[str, str] | None = None,
     patterns: Iterable[str] | str | None = None,
+    categories: Categories | None = None,
+    group_column: str | None = None,
 ) -> list[str]:
     "A dozen of the things that `ask` would show the model."
     parsed, _ = plan_questions(patterns)
     _check_request(attributes is not None, by, None, pattern=parsed or None)
     cells = cells_of(asked_rows(objects, texts), attributes, parsed)
     rows = cells.rows.each
+    if attributes is None and (categories is not None or group_column):
+        menu = options_for(categories_in(given_tree(cells.every, categories, group_column or "", Tree()))[1])
+        lines = [choices.line_for(row) for row in rows[:: -(-len(rows) // 12)]]
+        return [choices.instruction_for((*menu, choices.NOWHERE), by or ""), *lines]
     if attributes is None:
         return [line_for(row, by or "") for row in rows[:: -(-len(rows) // 12)]]
     return samples(rows, cells.attributes, parsed or [None])
@@ -83,6 +96,24 @@ def at_layers(reader: TruthReader, judge: Judge, layers: Sequence[int | str]) ->
     return found
 
 # %% ../../nbs/runs/05_ask.ipynb #b8203727
+def _chooser(
+    model: Any, cells: Cells, patterns: list[Pattern], domain: str | None, access: Access, exact: bool, loading: Any
+) -> tuple[Reader, Access]:
+    "The reader that `model` makes for sorting into categories, and the access that has it at hand."
+    if not is_encoder(model):
+        reader, judge = truth_reader(
+            model, cells, patterns, domain if cells.attributes else "", access, exact, **loading
+        )
+        return reader, replace(access, loaded=(judge,))
+    trusted = loading.pop("trust_remote_code")
+    if unused := [
+        name for name, value in (loading | {"exact": exact, "attributes": cells.attributes}).items() if value
+    ]:
+        raise InputError(f"A sentence encoder only sorts, and takes no {unused[0]}. Leave that out.")
+    encoder = model if isinstance(model, Encoder) else load_encoder(model, None, None, trusted, access.batch_size)
+    return EncoderReader(models=(card_for(encoder),)), replace(access, encoder=encoder)
+
+
 def _asked_table(asker: Asker, cells: Cells, access: Access, options: Options, layer: int | None) -> Table:
     reader, judge = replace(asker.reader, articles=options.articles), asker.judge
     if layer is not None:
@@ -93,10 +124,15 @@ def _asked_table(asker: Asker, cells: Cells, access: Access, options: Options, l
 
 # %% ../../nbs/runs/05_ask.ipynb #8caebbf6
 def ask(
-    model: LanguageModel | str | None,
+    model: LanguageModel | Encoder | str | None,
     objects: Iterable[str],
     attributes: Iterable[str] | None = None,  # without any, the model proposes kinds
     *,
+    categories: Categories | None = None,  # your own to sort into: a list, a dict of descriptions, or a file
+    objects_column: str | None = None,  # this and the next three are headings, if `objects` is a DataFrame
+    id_column: str | None = None,
+    text_column: str | Sequence[str] | None = None,
+    group_column: str | None = None,  # in which some rows are sorted already
     by: str | None = None,  # what the kinds are to sort by, such as "cuisine"
     suggest: bool | None = None,  # whether the model proposes kinds beside the attributes
     groups: int | None = None,  # the size of the taxonomy; usually 20
@@ -121,14 +157,28 @@ def ask(
     revision: str | None = None,
     trust_remote_code: bool = False,
 ) -> Run:
-    "Ask `model` whether each object has each attribute, or else what kinds of object there are."
+    "Ask `model` whether each object has each attribute, which of your categories it is in, or what kinds there are."
     options: dict[str, Any] = dict(articles=articles, pool=pool, rule=rule, threshold=threshold, per_object=per_object)
     loading = dict(device=device, precision=precision, revision=revision, trust_remote_code=trust_remote_code)
     parsed, chosen = plan_questions(patterns, **options)
     _check_request(attributes is not None, by, suggest, pattern=parsed or None, labels=labels, layer=layer, **options)
-    cells = cells_of(asked_rows(objects, texts), attributes, parsed, labels)
+    described = (text_column,) if isinstance(text_column, str) else tuple(text_column or ())
+    rows = asked_rows(objects, texts, Columns(objects_column, id_column, described))
+    cells = cells_of(rows, attributes, parsed, labels)
     blank = with_settings(Tree(), groups, base_iri, language)
     access, exact = Access((), cache, batch_size, client), exact or one_layer(layer) is not None
+    if categories is not None or group_column:
+        if groups is not None or (domain is not None and attributes is None):
+            raise InputError(
+                "With categories of your own, the options groups and domain have no effect. Leave them out."
+            )
+        tree, table = given_tree(rows, categories, group_column or "", blank), None
+        reader, access = _chooser(model, cells, parsed, domain, access, exact, loading)
+        if attributes is not None and isinstance(reader, TruthReader):
+            table = _asked_table(Asker(reader, access.loaded[0], not exact), cells, access, chosen, layer)
+        return sorted_run(cells, tree, reader, table, (by or "").strip(), group_column or "", access)
+    if isinstance(model, Encoder):
+        raise InputError("A sentence encoder can only sort into categories. Give some, or use a language model.")
     asker = Asker(*truth_reader(model, cells, parsed, domain, access, exact, **loading), seeks_head=not exact)
 
     table = None if attributes is None else _asked_table(asker, cells, access, chosen, layer)

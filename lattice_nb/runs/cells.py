@@ -10,11 +10,12 @@ import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
+import pandas as pd
 from numpy.typing import ArrayLike
 
 from ..fca.formats import AnyTable
 from ..files.errors import InputError, LimitError, warn
-from ..files.rows import Row, Rows, as_shown, identified, named_rows, with_texts
+from ..files.rows import Columns, Row, Rows, as_shown, identified, named_rows, objects_in_frame, with_texts
 from ..files.texts import shared_opening
 from ..files.writing import provenance
 from ..groups.drafting import drafted
@@ -30,8 +31,10 @@ from .tables import Options, Table, label_table, table_of
 MAX_SENTENCES = 20_000_000
 
 
-def rows_of(objects: Iterable[str], repeats: bool = False) -> Rows:
-    "`objects` as rows, if they are only names. A reader that fills slots takes no `repeats`."
+def rows_of(objects: Iterable[str], repeats: bool = False, columns: Columns = Columns()) -> Rows:
+    "`objects` as rows, if they are names or a DataFrame with these `columns`. Only `ask` takes `repeats`."
+    if isinstance(objects, pd.DataFrame) and columns != Columns():
+        return objects_in_frame(objects, columns)
     if isinstance(objects, Rows):
         return objects
     if not repeats or isinstance(objects, str) or hasattr(objects, "columns") or not (names := list(objects)):
@@ -39,9 +42,11 @@ def rows_of(objects: Iterable[str], repeats: bool = False) -> Rows:
     return Rows(tuple(identified([Row(word_list([name], "object")[0]) for name in names])))
 
 
-def asked_rows(objects: Iterable[str], texts: Mapping[str, str] | None) -> Rows:
+def asked_rows(objects: Iterable[str], texts: Mapping[str, str] | None, columns: Columns = Columns()) -> Rows:
     "The rows of a new run that asks."
-    rows = with_texts(rows_of(objects, repeats=True), texts)
+    if isinstance(objects, pd.DataFrame) == (columns == Columns()):
+        raise InputError("A whole table goes with text_column or objects_column, and a list of names with neither.")
+    rows = with_texts(rows_of(objects, True, columns), texts)
     return replace(rows, opening=shared_opening(row.text for row in rows.read.each))
 
 

@@ -7,7 +7,6 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
-from itertools import compress
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -19,7 +18,7 @@ from ..fca.context import Context
 from ..files.errors import InputError, check_type, counted, some, warn
 from ..files.later import extended
 from ..files.names import finder
-from ..files.rows import Rows, with_texts
+from ..files.rows import Rows, as_shown, with_texts
 from ..files.writing import PathLike, checksum_of, folded
 from ..groups.drafting import drafted, with_settings
 from ..groups.editing import ANSWERS
@@ -28,13 +27,17 @@ from ..groups.sheets import read_edits
 from ..groups.taxonomy import Taxonomy, shown
 from ..groups.tree import Traits, Tree, followed
 from ..models.access import Access
+from ..models.encoders import Encoder
 from ..readers.patterns import parse_pattern
 from ..readers.reading import Cells, word_list
 from .cells import cells_of, noted, read_table, rows_of
 from .run import Part, Run, taxonomy, traits_of
+from .sorting import by_column, learnt, with_given_homes, without_overruled
 from .tables import Table, believe, conclude, label_table
 from ..scoring.confidence import padded
-from ..sorting.sorted import Sorted, sort_more, sorted_from
+from ..sorting.placed import Placed
+from ..sorting.placing import adopted, place_more
+from ..sorting.sorted import Sorted, sort_more
 
 if TYPE_CHECKING:
     from lattice_nb.models.loading import LanguageModel
@@ -85,11 +88,13 @@ def read_more(table: Table, cells: Cells, rewritten: Mask, access: Access) -> Ta
     return Table(reading, table.options, conclude(reading, belief, table.options, labels, old.tally, held))
 
 # %% ../../nbs/runs/06_revising.ipynb #6371076d
-def _with_words(run: Run, cells: Cells, rewritten: Mask, access: Access) -> tuple[Table | None, Sorted | None]:
+def _with_words(run: Run, cells: Cells, rewritten: Mask, access: Access) -> tuple[Table | None, Sorted | Placed | None]:
     if run.table:
         table: Table | None = read_more(run.table, cells, rewritten, access)
     else:
         table = read_table(run.reader, cells, access) if cells.attributes else None
+    if isinstance(run.sorting, Placed):
+        return table, place_more(run.sorting, cells.rows, rewritten, access)
     return table, sort_more(run.sorting, cells.rows, rewritten, access) if run.sorting else None
 
 # %% ../../nbs/runs/06_revising.ipynb #05977ba2
@@ -128,13 +133,6 @@ def _table_of_rows(table: Table, stay: Mask) -> Table:
     belief, held = believe(reading, table.options), old.cut.crosses[stay].astype(float)
     return Table(reading, table.options, conclude(reading, belief, table.options, old.labels[stay], old.tally, held))
 
-
-def _sorting_of_rows(sorting: Sorted, stay: Mask) -> Sorted:
-    old, opinion = sorting.results, sorting.opinion
-    opinion = replace(opinion, chance=opinion.chance[stay], asked=opinion.asked[stay])
-    objects = tuple(compress(old.objects, stay))
-    return sorted_from(sorting.sorter, opinion, objects, old.labels[stay], old.tally, old.cut.threshold)
-
 # %% ../../nbs/runs/06_revising.ipynb #0da9dc9b
 Edits = pd.DataFrame | PathLike
 
@@ -148,12 +146,12 @@ def revise(
     corrections: pd.DataFrame | None = None,  # answers, as 1, 0 and NaN
     objects: Iterable[str] | None = None,  # to add; those that the run has already are passed over
     attributes: Iterable[str] | None = None,
-    model: LanguageModel | None = None,  # the run's own, if it is loaded already
+    model: LanguageModel | Encoder | None = None,  # the run's own, if it is loaded already
     cache: bool = True,
     *,
     edits: Edits | Sequence[Edits] | None = None,  # action, subject and target; or a file of answers or of names
     texts: Mapping[str, str] | None = None,  # descriptions of new objects, or new ones of old objects
-    spread: bool = True,  # whether an answer may flip other cells of the table
+    spread: bool = True,  # whether an answer may flip other cells, and a move may re-sort other rows
     regroup: bool = False,  # draft the groups again, but for those that you have touched
     groups: int | None = None,  # draft them again, at another size
     base_iri: str | None = None,  # what the IRIs in the tree's exports begin with
@@ -167,29 +165,49 @@ def revise(
         raise InputError("The answers must be a DataFrame of 1, 0 and NaN. Pass a file of answers as edits=.")
     sources: Sequence[Any] = edits if isinstance(edits, list | tuple) else [] if edits is None else [edits]
     lines = unseen(_lines(sources, run.tree, run.traits), run.tree)
+    given = () if model is None or isinstance(model, Encoder) or len(run.models) > 1 else (model,)
+    access = Access(given, cache, batch_size, client, model if isinstance(model, Encoder) else None)
+    redraft = regroup or groups is not None
+    if (
+        isinstance(run.sorting, Sorted)
+        and run.texts
+        and objects is not None
+        and not (run.table or attributes or redraft)
+    ):
+        tree, placed = adopted(run.sorting, run.tree, as_shown(run.rows), access)
+        run = Run(run.rows, None, placed, tree, run.origin)
+    if isinstance(run.sorting, Placed) and redraft:
+        raise InputError("The groups of this run are its categories, so there is no draft to make again. Edit them.")
     tree = with_settings(run.tree, groups, base_iri, language)
     tree = replace(tree, seen=tree.seen | {checksum_of(one) for one in sources if not isinstance(one, pd.DataFrame)})
-    rows = run.rows if objects is None else extended(run.rows, rows_of(objects, run.reader.reads_texts))
+    rows = (
+        run.rows if objects is None else extended(run.rows, rows_of(objects, run.reader.reads_texts, run.rows.columns))
+    )
     rows = with_texts(rows, texts)
     grown = None if objects is attributes is texts is None else _grown(run, rows, attributes)
     columns = tuple(dict.fromkeys([*(grown[0].attributes if grown else ()), *run.traits.columns]))
-    answers = _answers(corrections, lines, rows.read, columns)
+    asked = by_column(lines, tree, run.traits) if isinstance(run.sorting, Placed) else lines
+    answers = _answers(corrections, asked, rows.read, columns)
 
     table, sorting, origin = run.table, run.sorting, run.origin
     if grown:
-        (cells, rewritten), loaded = grown, (model,) if model is not None and len(run.models) == 1 else ()
-        table, sorting = _with_words(run, cells, rewritten, Access(loaded, cache, batch_size, client))
-        origin = replace(origin, warnings=tuple(dict.fromkeys(origin.warnings + cells.warnings)))
+        table, sorting = _with_words(run, *grown, access)
+        origin = replace(origin, warnings=tuple(dict.fromkeys(origin.warnings + grown[0].warnings)))
     if table and (news := _news_for(table, answers)) is not None:
         table = table.answered(news, spread)
     if sorting and (news := _news_for(sorting, answers)) is not None:
-        sorting = sorting.answered(news)
+        earlier, sorting = sorting, sorting.answered(news, spread)
+        tree = without_overruled(tree, rows.read, earlier, sorting)
 
     traits = traits_of(rows, table, sorting)
     tree, rows = edited(followed(tree, run.traits, traits), traits, lines)
     if not (stay := np.isin(list(traits.place), [row.id for row in rows.read.each])).all():
-        table, sorting = table and _table_of_rows(table, stay), sorting and _sorting_of_rows(sorting, stay)
-    if regroup or tree.size != run.tree.size:
+        table, sorting = table and _table_of_rows(table, stay), sorting and sorting.of_rows(stay)
+    if isinstance(sorting, Placed):
+        arrived = [row for row in rows.each if row.id not in run.rows.by_id and row.id not in tree.moved]
+        tree = with_given_homes(tree, arrived, sorting.sorter.group_column)
+        tree, sorting = learnt(tree, rows, table, sorting, access, spread)
+    elif regroup or tree.size != run.tree.size:
         tree = drafted(traits_of(rows, table, sorting), tree)
     return Run(rows, table, sorting, tree, origin)
 
@@ -238,8 +256,8 @@ def changes(before: Run, after: Run) -> pd.DataFrame:
     }
     table, sorting = before.table, before.sorting
     if not stay.all():
-        table, sorting = table and _table_of_rows(table, stay), sorting and _sorting_of_rows(sorting, stay)
+        table, sorting = table and _table_of_rows(table, stay), sorting and sorting.of_rows(stay)
     for old, new in (table, after.table), (sorting, after.sorting):
-        flips += _flips(old, new, rewritten) if old and new and old is not new else []
+        flips += _flips(old, new, rewritten) if old and new and old is not new and type(old) is type(new) else []
     found = pd.DataFrame(flips, columns=["object", "attribute", "now", "why"]).drop_duplicates(["object", "attribute"])
     return found.sort_values("why", ascending=False, kind="stable", ignore_index=True)

@@ -34,13 +34,14 @@ from ..scoring.binarising import Cut
 from ..scoring.calibration import Evidence
 from ..scoring.confidence import Results, Verdict, expected_overlap
 from ..scoring.labels import most_doubtful, most_informative
+from ..sorting.placed import Placed
 from ..sorting.sorted import Sorted
 
 # %% auto #0
 __all__ = ['Part', 'SUSPICION', 'CellViews', 'crosses_of', 'Origin', 'without_paths', 'traits_of', 'Run', 'with_part', 'taxonomy']
 
 # %% ../../nbs/runs/02_run.ipynb #806e6455
-Part = Table | Sorted
+Part = Table | Sorted | Placed
 
 
 class CellViews:
@@ -142,13 +143,13 @@ class Origin:
 
 def without_paths(text: str, run: Run) -> str:
     "`text` with each model of `run` that was loaded from a folder called by that folder's own name."
-    for name in [*(card.name for card in run.reader.models), getattr(run.reader, "encoder", None) or ""]:
+    for name in [*(card.name for card in run.reader.models), run.encoder]:
         if not re.fullmatch(r"openai:.*|\w[\w.-]*(/[\w.-]+)?", name):
             text = text.replace(name, PureWindowsPath(name).name)
     return text
 
 
-def traits_of(rows: Rows, table: Table | None, sorting: Sorted | None) -> Traits:
+def traits_of(rows: Rows, table: Table | None, sorting: Sorted | Placed | None) -> Traits:
     "All that a table and a sorting, of which one may be missing, say about `rows`."
     if sorting:
         return sorting.traits(rows, table.results if table else None)
@@ -167,7 +168,7 @@ class Run(CellViews):
 
     rows: Rows
     table: Table | None
-    sorting: Sorted | None
+    sorting: Sorted | Placed | None
     tree: Tree
     origin: Origin
 
@@ -188,6 +189,12 @@ class Run(CellViews):
     @property
     def models(self) -> Names:
         return tuple(numbered(card.name for card in self.reader.models))
+
+    @property
+    def encoder(self) -> str:
+        "The name of the sentence encoder that was used, if one was."
+        used = self.sorting.sorter.encoder.name if isinstance(self.sorting, Placed) else None
+        return used or getattr(self.reader, "encoder", None) or ""
 
     @property
     def texts(self) -> dict[str, str]:
@@ -251,6 +258,9 @@ class Run(CellViews):
         return save_run(self, path)
 
     def __repr__(self) -> str:
+        if isinstance(self.part, Placed):
+            sizes = [counted(len(self.rows), "row"), counted(len(self.tree.nodes), "group")]
+            return f"<Run: {', '.join(map(str, self.reader.models))}; {' in '.join(sizes)}>"
         sizes = [
             counted(len(self.objects), "object"),
             counted(len(self.attributes), "attribute" if self.table else "kind"),
@@ -282,6 +292,8 @@ SUSPICION = 0.25  # half the worth of a cell at even odds
 
 
 def _doubtful(run: Run, n: int) -> list[tuple[int, int]]:
+    if isinstance(run.part, Placed):
+        return run.part.least_sure(n)
     urgency = 1.0 * (disputed(run.cut) & run.labelled.any()) + SUSPICION * suspect(run.tree, run.traits)
     return most_doubtful(run.results.chance, run.cut.crosses, run.part.features, run.labelled, n, urgency)
 
@@ -291,5 +303,7 @@ def taxonomy(source: Run | AnyTable, size: int | None = None) -> Taxonomy:
     if not isinstance(source, Run):
         traits = Traits.of(as_context(source, "The source, unless it is a Run,"))
         return shown(drafted(traits, with_settings(Tree(), size)), traits)
+    if isinstance(source.sorting, Placed) and size is not None:
+        raise InputError("The groups of this run are its categories, so it has no draft of another size. Edit them.")
     tree = source.tree if size in (None, source.tree.size) else drafted(source.traits, with_settings(source.tree, size))
     return shown(tree, source.traits)

@@ -5,8 +5,8 @@
 # %% auto #0
 __all__ = ['FORMAT', 'VERSION', 'RUN_FILE', 'Settings', 'T', 'Arrays', 'SavedRow', 'SavedRows', 'SavedRule', 'SavedGroup',
            'SavedTree', 'SavedReader', 'SavedVerdict', 'SavedTally', 'SavedResults', 'SavedTable', 'SavedSorting',
-           'SavedOrigin', 'Header', 'recast', 'run_bytes', 'check_reading', 'check_labels', 'check_tree', 'reader_from',
-           'results_from', 'run_from', 'reading_from']
+           'SavedCategory', 'SavedPlacing', 'SavedOrigin', 'Header', 'recast', 'run_bytes', 'check_reading',
+           'check_labels', 'check_tree', 'reader_from', 'results_from', 'run_from', 'reading_from']
 
 # %% ../../nbs/runs/07_storage.ipynb #7cd8277b
 import io
@@ -30,13 +30,16 @@ from ..fca.context import distinct_names
 from ..files.errors import InputError
 from ..files.rows import Rows
 from ..groups.tree import Tree
+from ..models.cards import Card
 from ..readers import half_spaces, slots, truth  # noqa: F401
 from ..readers.reading import Reader, Reading
 from .run import Origin, Run
 from .tables import Options, Table
 from ..scoring.binarising import RULES, Cut
 from ..scoring.confidence import Results, Tally, Verdict
-from ..sorting.sorted import Opinion, Sorted, Sorter
+from ..sorting.placed import Category, Placed, Sorter
+from ..sorting.sorted import Inquiry, Opinion, Sorted
+from ..sorting.student import Signs
 
 # %% ../../nbs/runs/07_storage.ipynb #9ed371a5
 FORMAT, VERSION, RUN_FILE = "lattice_nb.run", 4, "run.npz"
@@ -74,6 +77,7 @@ class SavedGroup(Struct):
     label: SavedRule
     rules: list[SavedRule]
     touched: bool
+    description: str = ""
 
 
 class SavedTree(Struct):
@@ -141,6 +145,23 @@ class SavedSorting(Struct):
     results: SavedResults
 
 
+class SavedCategory(Struct):
+    column: str
+    path: list[str]
+    description: str
+    group: str
+
+
+class SavedPlacing(Struct):
+    reader: SavedReader
+    encoder: Settings
+    categories: list[SavedCategory]
+    by: str
+    group_column: str
+    notes: list[str]
+    results: SavedResults
+
+
 class SavedOrigin(Struct):
     command: str | None
     versions: dict[str, str]
@@ -157,6 +178,7 @@ class Header(Struct):
     origin: SavedOrigin
     table: SavedTable | None = None
     sorting: SavedSorting | None = None
+    placing: SavedPlacing | None = None
 
 # %% ../../nbs/runs/07_storage.ipynb #d7e2d6e9
 T = TypeVar("T")
@@ -211,13 +233,21 @@ def _saved_sorting(sorting: Sorted) -> tuple[Settings, Arrays]:
     return saved, arrays | {"opinion.chance": opinion.chance, "opinion.asked": opinion.asked}
 
 
+def _saved_placing(placed: Placed) -> tuple[Settings, Arrays]:
+    results, arrays = _saved_results(placed.results, "placing")
+    saved = vars(placed.sorter) | {"reader": _saved_reader(placed.reader), "results": results}
+    return saved, arrays | {f"signs.{name}": array for name, array in vars(placed.signs).items()}
+
+
 def run_bytes(run: Run) -> bytes:
     "The content of run.npz."
     table, table_arrays = _saved_table(run.table) if run.table else (None, {})
-    sorting, sorting_arrays = _saved_sorting(run.sorting) if run.sorting else (None, {})
+    sorting, sorting_arrays = _saved_sorting(run.sorting) if isinstance(run.sorting, Sorted) else (None, {})
+    placing, placing_arrays = _saved_placing(run.sorting) if isinstance(run.sorting, Placed) else (None, {})
     parts = {"rows": run.rows, "tree": run.tree, "origin": run.origin, "table": table, "sorting": sorting}
+    parts["placing"] = placing
     header = json.dumps(recast({"format": FORMAT, "version": VERSION, **parts}, Header), default=_plain)
-    data, arrays = io.BytesIO(), table_arrays | sorting_arrays
+    data, arrays = io.BytesIO(), table_arrays | sorting_arrays | placing_arrays
     np.savez_compressed(data, allow_pickle=False, header=np.frombuffer(header.encode(), np.uint8), **arrays)
     return data.getvalue()
 
@@ -288,7 +318,7 @@ def _table_from(saved: SavedTable, objects: Names, arrays: Arrays) -> Table:
 def _sorting_from(saved: SavedSorting, objects: Names, arrays: Arrays) -> Sorted:
     results = results_from(saved.results, objects, arrays, "sorting.")
     reader = saved.reader.settings | {"models": saved.reader.models}
-    sorter = recast({"reader": reader, "kinds": saved.kinds, "by": saved.by}, Sorter)
+    sorter = recast({"reader": reader, "kinds": saved.kinds, "by": saved.by}, Inquiry)
     chance, asked = arrays["opinion.chance"].astype(float), arrays["opinion.asked"].astype(bool)
     same_kinds = tuple(kind.noun for kind in sorter.kinds) == results.attributes
     if not same_kinds or not chance.shape == asked.shape == results.scores.shape or (abs(chance - 0.5) > 0.5).any():
@@ -296,17 +326,34 @@ def _sorting_from(saved: SavedSorting, objects: Names, arrays: Arrays) -> Sorted
     return Sorted(sorter, Opinion(chance, asked, (*saved.notes,), (*saved.doubts,)), results)
 
 
+def _placing_from(saved: SavedPlacing, objects: Names, arrays: Arrays) -> Placed:
+    results, categories = (
+        results_from(saved.results, objects, arrays, "placing."),
+        recast(saved.categories, tuple[Category, ...]),
+    )
+    signs = Signs(*(arrays[f"signs.{name}"] for name in ("vectors", "meanings", "said", "nowhere")))
+    (rows, columns), width = results.scores.shape, signs.vectors.shape[-1]
+    shapes = [array.shape for array in vars(signs).values()]
+    if shapes != [(rows, width), (columns, width), (rows, columns), (rows,)] or len(categories) != columns:
+        raise ValueError("the categories are impossible")
+    card, notes = recast(saved.encoder, Card), tuple(saved.notes)
+    return Placed(
+        Sorter(reader_from(saved.reader), card, categories, saved.by, saved.group_column, notes), signs, results
+    )
+
+
 def run_from(plain: Settings, arrays: Arrays) -> Run:
     "The run whose header is `plain`."
     header = recast(plain, Header)
     rows, tree = recast(header.rows, Rows), recast(header.tree, Tree)
     check_tree(tree, rows)
-    if not (header.table or header.sorting):
+    if not (header.table or header.sorting or header.placing):
         raise ValueError("it has neither a table nor a sorting")
     objects = distinct_names(rows.read, "object")
     table = _table_from(header.table, objects, arrays) if header.table else None
     sorting = _sorting_from(header.sorting, objects, arrays) if header.sorting else None
-    return Run(rows, table, sorting, tree, recast(header.origin, Origin))
+    placing = _placing_from(header.placing, objects, arrays) if header.placing else None
+    return Run(rows, table, sorting or placing, tree, recast(header.origin, Origin))
 
 # %% ../../nbs/runs/07_storage.ipynb #e907252a
 _DAMAGE = (

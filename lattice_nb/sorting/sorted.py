@@ -8,6 +8,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -34,7 +35,7 @@ from .kinds import Search, find_kinds
 from .nouns import Kind, Sorting, filled, in_scope, read_kinds, with_doubts
 
 # %% auto #0
-__all__ = ['strengths_of', 'Sorter', 'Opinion', 'opinion_of', 'sorted_from', 'Sorted', 'sort_rows', 'sort_more']
+__all__ = ['strengths_of', 'Inquiry', 'Opinion', 'opinion_of', 'sorted_from', 'Sorted', 'sort_rows', 'sort_more']
 
 # %% ../../nbs/sorting/03_sorted.ipynb #fbcfdd76
 def strengths_of(asker: Asker, rows: Rows, claims: Sequence[str], wanted: Mask) -> Floats:
@@ -51,7 +52,7 @@ def strengths_of(asker: Asker, rows: Rows, claims: Sequence[str], wanted: Mask) 
 
 # %% ../../nbs/sorting/03_sorted.ipynb #96fb37a1
 @dataclass(frozen=True)
-class Sorter:
+class Inquiry:
     "Who is asked, and about which kinds."
 
     reader: TruthReader
@@ -69,7 +70,7 @@ class Opinion:
     doubts: tuple[str, ...] = ()
 
 
-def opinion_of(sorter: Sorter, rows: Rows, strengths: Floats, earlier_notes: Sequence[str]) -> Opinion:
+def opinion_of(sorter: Inquiry, rows: Rows, strengths: Floats, earlier_notes: Sequence[str]) -> Opinion:
     "The opinion that these `strengths` amount to."
     reader, asked, whole = sorter.reader, in_scope(sorter.kinds, strengths), filled(sorter.kinds, strengths)
     if reader.bare:
@@ -83,7 +84,7 @@ def opinion_of(sorter: Sorter, rows: Rows, strengths: Floats, earlier_notes: Seq
 
 # %% ../../nbs/sorting/03_sorted.ipynb #a5a0e8a7
 def sorted_from(
-    sorter: Sorter,
+    sorter: Inquiry,
     opinion: Opinion,
     objects: Names,
     labels: Floats | None = None,
@@ -109,7 +110,7 @@ def sorted_from(
 class Sorted:
     "Who belongs to which kind. Its `results` have a column for each kind."
 
-    sorter: Sorter
+    sorter: Inquiry
     opinion: Opinion
     results: Results
 
@@ -131,6 +132,13 @@ class Sorted:
         "This with more `answers`, which are 1, 0 or NaN. None of them ever spreads."
         old = self.results
         return sorted_from(self.sorter, self.opinion, old.objects, *old.given(answers), old.cut.threshold)
+
+    def of_rows(self, stay: Mask) -> Sorted:
+        "This for the rows that `stay`."
+        old, opinion = self.results, self.opinion
+        opinion = replace(opinion, chance=opinion.chance[stay], asked=opinion.asked[stay])
+        objects = tuple(compress(old.objects, stay))
+        return sorted_from(self.sorter, opinion, objects, old.labels[stay], old.tally, old.cut.threshold)
 
     def with_options(self, threshold: float | None = None, **others: Any) -> Sorted:
         "This with another `threshold`."
@@ -154,7 +162,7 @@ def sort_rows(asker: Asker, rows: Rows, table: Results | None, by: str, blank: T
     if not kinds:
         remedy = "Give attributes, or say what to sort by." if asker.reader.exam.passed else "Try a larger model."
         raise InputError(f"The model proposed no kind that has two members and divides these objects. {remedy}")
-    sorter = Sorter(asker.reader, tuple(kinds), by)
+    sorter = Inquiry(asker.reader, tuple(kinds), by)
     opinion = opinion_of(sorter, rows, strengths, asker.notes)
     if table and opinion.doubts:
         raise InputError(" ".join(opinion.doubts))

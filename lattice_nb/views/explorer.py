@@ -130,6 +130,8 @@ def context_data(lattice: Lattice, against: Context | None = None, found: Taxono
 def thresholds(run: Run) -> list[float]:
     "Rising thresholds around the run's own."
     free, own = np.sort(run.cut.strength[~run.labelled])[::-1], run.cut.threshold
+    if run.traits.exclusive and not run.table:  # each row has one home, whatever the threshold
+        return [own]
     reach, crosses = 5 if free.size < 20_000 else 1, int((free > own).sum())
     wanted = crosses + np.round(np.arange(-reach, reach + 1) * max(1, crosses / 2 / reach)).astype(int)
     others = [(free[n - 1] + free[n]) / 2 for n in wanted if 0 < n < len(free)]
@@ -158,6 +160,9 @@ QUEUE = 100  # doubtful cells; after so many answers, the run should learn befor
 def _queue(run: Run, cells: Sequence[tuple[str, str]]) -> list[Any]:
     pattern = next((parse_pattern(text, run.options.articles) for text in run.patterns if "{object}" in text), None)
     row, column = ({name: i for i, name in enumerate(names)} for names in (run.objects, run.attributes))
+    if run.traits.exclusive and not run.table:
+        names = {str(rule): run.tree.path_of(node) for node in run.tree.nodes for rule in node.rules}
+        return [[row[g], column[m], f"{g} belongs in {names.get(m, m)}."] for g, m in cells]
     return [[row[g], column[m], statement(g, m, pattern)] for g, m in cells]
 
 

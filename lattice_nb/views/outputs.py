@@ -96,15 +96,14 @@ def write_run(
     files = _context_files(context) | _taxonomy_files(found := taxonomy(run), str(run.verdict))
     files |= {
         RUN_FILE: run_bytes(run),
-        "sources.csv": table_csv(run.sources),
-        "scores.csv": table_csv(run.scores),
-        "confidence.csv": table_csv(run.confidence.round(3)),
         "lattice.svg": rendered(drawable(context).draw(confidence=run.concept_confidence).figure(), "svg"),
-        "heatmap.png": rendered(heatmap(run), "png"),
         "report.html": run_report(
             run, evaluation, namer, [section(title, "", table) for title, table in (tables or {}).items()], found
         ),
     }
+    if run.table or not run.traits.exclusive:
+        files |= {"sources.csv": table_csv(run.sources), "scores.csv": table_csv(run.scores)}
+        files |= {"confidence.csv": table_csv(run.confidence.round(3)), "heatmap.png": rendered(heatmap(run), "png")}
     if tables and CHANGES in tables:
         files["changes.csv"] = table_csv(tables[CHANGES])
     if audit := run.audit_cells():

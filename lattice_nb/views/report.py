@@ -94,7 +94,7 @@ def _how_made(run: Run) -> Section:
     options = run.options.plain() if run.table else {}
     made |= {name: value for name, value in options.items() if value is not None and name not in unused}
     reader = run.reader
-    recorded = {"reader": reader.name, "domain": domain_of(reader), "encoder": getattr(reader, "encoder", None)}
+    recorded: dict[str, str | None] = {"reader": reader.name, "domain": domain_of(reader), "encoder": run.encoder}
     recorded |= {"preset": run.origin.preset, "date": run.origin.date}
     made |= {name: value for name, value in recorded.items() if value}
     made |= {"labelled cells": run.labelled.sum()} | run.origin.versions

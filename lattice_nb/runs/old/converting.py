@@ -38,7 +38,7 @@ from lattice_nb.runs.storage import (
 )
 from ..tables import Options, Table, table_of
 from ...scoring.confidence import Results, Tally
-from ...sorting.sorted import Opinion, Sorted, Sorter, sorted_from
+from ...sorting.sorted import Inquiry, Opinion, Sorted, sorted_from
 
 # %% ../../../nbs/runs/old/01_converting.ipynb #bc8c2558
 _AXES = ("object", "attribute", "pattern", "direction", "model")
@@ -105,8 +105,8 @@ def _sided(chance: Floats, members: Mask, threshold: float) -> Floats:
     return np.where(members, np.maximum(chance, np.nextafter(threshold, 2)), np.minimum(chance, threshold))
 
 
-def _sorter(reader: Any, record: Settings) -> Sorter:
-    return recast({"reader": reader, "kinds": record["kinds"], "by": record.get("by", "")}, Sorter)
+def _sorter(reader: Any, record: Settings) -> Inquiry:
+    return recast({"reader": reader, "kinds": record["kinds"], "by": record.get("by", "")}, Inquiry)
 
 
 def _kinds_beside(record: Settings, arrays: Arrays, objects: tuple[str, ...]) -> Sorted:
