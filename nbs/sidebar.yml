@@ -44,6 +44,7 @@ website:
           - paper/07_early.ipynb
           - paper/08_reliability.ipynb
           - paper/09_groups.ipynb
+          - paper/14_sorting.ipynb
           - paper/10_correcting.ipynb
           - paper/11_knockouts.ipynb
           - paper/12_probing_speed.ipynb

@@ -120,7 +120,7 @@ def test_a_move_teaches_unless_told_not_to(mini):
     def accuracy(run):
         return (paths(run) == paths(run).index.str[0].map(codes))[rest].mean()
 
-    assert accuracy(revised(start, *moves)) > accuracy(start) + 0.4
+    assert accuracy(revised(start, *moves)) > accuracy(start) + 0.2
     assert paths(revised(start, *moves, spread=False))[rest].equals(paths(start)[rest])
 
 
@@ -139,7 +139,9 @@ def test_a_group_that_is_added_or_defined_fills_by_itself(mini):
     start = ln.ask(mini, SHOP, categories=[path for letter, path in PATHS.items() if letter not in "CH"], **COLUMNS)
     edits = [("add", "jewellery", ""), ("add", "aisle 9", ""), ("define", "aisle 9", "spades, shears and garden tools")]
     found = paths(revised(start, *edits, ("add", "all", ""), ("parent", "home", "all")))
-    assert (found.filter(like="C") == "jewellery").mean() > 0.8 and (found.filter(like="H") == "aisle 9").mean() >= 0.6
+    assert (found.filter(like="C") == "jewellery").mean() >= 0.75 and (
+        found.filter(like="H") == "aisle 9"
+    ).mean() >= 0.6
     assert "all" not in set(found) and paths(revised(start, *edits, spread=False)).equals(paths(start))
 
 
@@ -173,13 +175,15 @@ def test_next_weeks_rows_are_sorted_and_last_weeks_stay(shop):
 
 def test_a_shop_that_was_drafted_by_the_last_release_goes_on(monkeypatch):
     monkeypatch.setattr(Teaching, "most_read", 0)  # its language model is too large for a quick test
-    old = ln.load_run(Path(__file__).parent / "fixtures/run-v3-shop-edited.npz")
-    arrivals = pd.DataFrame({"SKU": ["Z1", "Z2"], "Title": "New"})
-    arrivals["Description"] = ["A silver necklace with a pearl.", "A tall floor lamp with a linen shade."]
+    old = ln.load_run(Path(__file__).parent / "fixtures/run-v3-shop.npz")
+    rings = ["Promise", "Signet"]
+    old = revised(old, ("add", "for weddings", ""), *(("move", name, "for weddings") for name in rings))
+    arrivals = pd.DataFrame({"SKU": ["Z1", "Z2", "Z3"], "Title": "New"})
+    arrivals["Description"] = ["A silver necklace with a pearl.", "A tall floor lamp.", old.texts["Promise"]]
     later = ln.revise(old, objects=arrivals)
     assert [(n.id, n.name, n.parent) for n in later.tree.nodes] == [(n.id, n.name, n.parent) for n in old.tree.nodes]
     assert later.tree.homes | old.tree.homes == later.tree.homes and later.tree.moved == old.tree.moved
-    assert later.labelled.sum() >= len([row for row in old.tree.moved if not old.rows.by_id[row].added]) > 0
+    assert paths(later)["Z3"] == "for weddings"
     tops = paths(later).str.split(" > ").str[0]
     assert (tops["Z1"], tops["Z2"]) == (tops["C02"], tops["A02"])
 

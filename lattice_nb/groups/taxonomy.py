@@ -30,8 +30,8 @@ if TYPE_CHECKING:
     from lattice_nb.views.boxes import Picture
 
 # %% auto #0
-__all__ = ['MEMBER_HEADINGS', 'Group', 'sureness', 'outline', 'few', 'exceptions_of', 'Taxonomy', 'members_table', 'counts_table',
-           'shown']
+__all__ = ['MOST_IN_VIEW', 'MEMBER_HEADINGS', 'Group', 'sureness', 'outline', 'few', 'exceptions_of', 'Taxonomy', 'members_table',
+           'counts_table', 'shown']
 
 # %% ../../nbs/groups/05_taxonomy.ipynb #7f8f24b7
 @dataclass(frozen=True, eq=False)
@@ -144,6 +144,9 @@ def _line(depth: int, group: Group) -> str:
     return "    " * depth + "- " + " | ".join(filter(None, parts))
 
 # %% ../../nbs/groups/05_taxonomy.ipynb #5a61e6b5
+MOST_IN_VIEW = 200
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Taxonomy(Sequence[Group]):
     "Groups, the largest first, and the table that they explain."
@@ -169,9 +172,15 @@ class Taxonomy(Sequence[Group]):
     def summary(self) -> str:
         "What the groups explain, and what fits nowhere."
         rest = f"In no group: {few(self.unplaced, 8)}." if self.unplaced else "Every object is in a group."
+        rest += f" Empty, and not shown: {empty:,}." if (empty := len(self) - len(self.in_view)) else ""
         if set(self.context.attributes) <= set(self.traits.kinds):
             return f"{counted(len(self), 'group')}. {rest}"
         return f"{counted(len(self), 'group')}, explaining {self.explained:.0%} of the crosses. {rest}"
+
+    @property
+    def in_view(self) -> tuple[Group, ...]:
+        "The groups to print and draw: all of them, or those that have members if there are very many."
+        return self.groups if len(self) <= MOST_IN_VIEW else tuple(group for group in self if group.objects)
 
     @cached_property
     def ids(self) -> dict[str, str]:
@@ -200,7 +209,7 @@ class Taxonomy(Sequence[Group]):
         return export_taxonomy(self, path)
 
     def __repr__(self) -> str:
-        return "\n".join([self.summary, *(_line(*entry) for entry in outline(self))])
+        return "\n".join([self.summary, *(_line(*entry) for entry in outline(self.in_view))])
 
 # %% ../../nbs/groups/05_taxonomy.ipynb #da489143
 MEMBER_HEADINGS = ("id", "object", "group", "path", "also in", "confidence")

@@ -27,6 +27,7 @@ from .tables import Table
 from ..sorting.categories import Categories, path_in, read_categories, tree_of
 from ..sorting.placed import Placed, Sorter
 from ..sorting.placing import card_for, categories_in, default_encoder, place_rows, taught
+from ..sorting.student import trust_from
 
 # %% ../../nbs/runs/10_sorting.ipynb #ae32a63e
 def _sorted_already(rows: Sequence[Row], column: str) -> dict[Row, str]:
@@ -80,8 +81,12 @@ def sorted_run(
     if both := [category.column for category in categories if category.column in cells.attributes]:
         raise InputError(f"{some(both)} is both a category and an attribute. Reword one of the two.")
     sorter = Sorter(reader, card_for(access.encoder or default_encoder()), categories, by, column)
-    tree, placed = taught(place_rows(sorter, cells.rows, access), tree, cells.rows, cells.attributes, access)
-    groups, moved = [category.group for category in placed.sorter.categories], set(tree.moved)
+    placed, groups, moved = place_rows(sorter, cells.rows, access), [one.group for one in categories], set(tree.moved)
+    guesses = zip(cells.rows.each, placed.results.scores.argmax(axis=1))
+    right = [tree.homes[row.id] == (groups[j],) for row, j in guesses if row.id in moved]
+    placed = replace(placed, signs=replace(placed.signs, trust=trust_from(sum(right), len(right), len(groups))))
+    tree, placed = taught(placed, tree, cells.rows, cells.attributes, access)
+    groups = [category.group for category in placed.sorter.categories]
     homes = {row.id: (groups[j],) for row, j in zip(cells.rows.each, placed.homes) if j >= 0 and row.id not in moved}
     tree = stamped(replace(tree, homes=tree.homes | homes), traits_of(cells.every, table, placed))
     return Run(cells.every, table, placed, tree, Origin(**provenance(), warnings=cells.warnings))

@@ -128,7 +128,8 @@ def _with_rows(sorter: Sorter, signs: Signs, rows: Rows, new: Mask, access: Acce
     if len(places):
         vectors[places] = encoded([words_of(rows.each[place]) for place in places], sorter.encoder, access)
         said[places], nowhere[places] = np.nan, np.nan
-    signs, spare = Signs(vectors, signs.meanings, said, nowhere), Teaching.most_read - (~np.isnan(nowhere)).sum()
+    signs = replace(signs, vectors=vectors, said=said, nowhere=nowhere)
+    spare = Teaching.most_read - (~np.isnan(nowhere)).sum()
     if isinstance(sorter.reader, TruthReader):
         signs = _with_choices(sorter, signs, rows, places[representatives(vectors[places], spare)], access)
     return replace(sorter, notes=_notes(sorter, signs, rows)), signs

@@ -337,15 +337,16 @@ def _box(group: Group) -> Box:
 
 def draw_taxonomy(taxonomy: Taxonomy) -> Picture:
     "The work of `Taxonomy.draw`."
-    boxes, place = [_box(group) for group in taxonomy], {group: i for i, group in enumerate(taxonomy)}
-    edges = [(place[group], place[parent]) for group in taxonomy for parent in group.parents]
+    groups = taxonomy.in_view
+    boxes, place = [_box(group) for group in groups], {group: i for i, group in enumerate(groups)}
+    edges = [(place[group], place[parent]) for group in groups for parent in group.parents]
     boxes = boxes or [Box([("no groups", "note")], [], False)]
     legend = "Each box names its surest members, and a line leads up to its parent. "
-    if any(group.misfits and not _is_named(group) for group in taxonomy):
+    if any(group.misfits and not _is_named(group) for group in groups):
         legend += "In 5 + 2 alike, five fit the bold label, and two do not but resemble them. "
-    if any(map(_is_suggested, taxonomy)):
+    if any(map(_is_suggested, groups)):
         legend += "A name with ? is the model's suggestion. "
     layout = lay_out([box.size for box in boxes], edges, room=960, row_gap=22)
-    if len({layout.centres[place[group]][1] for group in taxonomy if not group.parents}) > 1:
+    if len({layout.centres[place[group]][1] for group in groups if not group.parents}) > 1:
         legend += "The top level fills more than one row: a box with no line above it has no parent. "
     return Picture(boxes, [Line()] * len(edges), layout, legend + taxonomy.summary)
