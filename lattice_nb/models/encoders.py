@@ -95,14 +95,13 @@ def _spells(tokenizer: Any, text: str) -> bool:
 
 
 def sentence_encoder(name: str, trust_remote_code: bool) -> Encoder:
+    from sentence_transformers import SentenceTransformer
+
     from lattice_nb.models.loading import loading, revision_of
     from lattice_nb.models.shortcuts import quicken
 
-    library = require("sentence_transformers", "embeddings")
     with loading(name):
-        model = library.SentenceTransformer(
-            name, trust_remote_code=trust_remote_code, model_kwargs={"dtype": "float32"}
-        )
+        model = SentenceTransformer(name, trust_remote_code=trust_remote_code, model_kwargs={"dtype": "float32"})
         if (body := getattr(model[0], "auto_model", None)) is not None:
             with suppress(OSError):  # an old model keeps its network in a subfolder
                 checked = load_body(name, trust_remote_code)

@@ -102,7 +102,7 @@ def placed_from(sorter: Sorter, signs: Signs, objects: Names, labels: Floats, he
     scores, nowhere = student_scores(signs, chosen.astype(float))
     scores = _by_group(scores, allowed, heads)
     chance = np.where(settled[:, None], chosen, chances(scores) * (scores > 0))
-    astray = ~allowed.any(axis=1) | ((nowhere > Teaching.nowhere) & (chance.max(axis=1) < 0.5))
+    astray = ~allowed.any(axis=1) | ((nowhere > Teaching.nowhere) & (chance.max(axis=1) < Teaching.unsure))
     homes = np.where(astray, NO_HOME, scores.argmax(axis=1))
     homes = np.where(
         held == NO_HOME, NO_HOME, np.where((held >= 0) & allowed[rows, held.clip(0)], heads[held.clip(0)], homes)

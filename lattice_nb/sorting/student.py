@@ -44,6 +44,7 @@ class Teaching:
     placed: float = 2  # the weight of a row that the user has placed, where a trusted opinion has 1
     curve: tuple[float, float, float] = (-2.2, 4.9, 3.0)  # confidence: a constant, the best score, and its lead
     nowhere: float = 0.8  # the probability of "none of these" from which an unsure row gets no group
+    unsure: float = 0.3  # the confidence below which a row is that
     ignorant: float = 0.1  # the trust below which the model's "none of these" is not heeded
 
 # %% ../../nbs/sorting/06_student.ipynb #9c65a056
