@@ -173,6 +173,16 @@ def test_next_weeks_rows_are_sorted_and_last_weeks_stay(shop):
     assert paths(later)[:60].equals(paths(shop)) and right(later)[60:].mean() >= 0.7
 
 
+def test_a_row_with_no_name_is_called_by_its_present_text_or_its_id(mini):
+    def week(text):
+        return pd.DataFrame({"Id": ["0014", "0015"], "Body": [text, "Billed twice"]})
+
+    run = ln.ask(mini, week("Wrong price"), id_column="Id", text_column="Body", categories=["delivery", "billing"])
+    later = ln.revise(run, objects=week("Parcel lost"))
+    assert list(later.rows) == ["#0014 Parcel lost", "#0015 Billed twice"] and paths(later)["0014"] == "delivery"
+    assert paths(revised(later, ("move", "14", "billing")))["0014"] == "billing"
+
+
 def test_a_shop_that_was_drafted_by_the_last_release_goes_on(monkeypatch):
     monkeypatch.setattr(Teaching, "most_read", 0)  # its language model is too large for a quick test
     old = ln.load_run(Path(__file__).parent / "fixtures/run-v3-shop.npz")

@@ -168,8 +168,9 @@ def _report(before: Run, after: Run, out: Path) -> None:
     tables = {"What moved in the tree": pd.DataFrame({"change": moved})} if moved else {}
     if after.traits.exclusive and not after.table:
         old, new = before.tree.homes, after.tree.homes
-        followers = [row for row in new.keys() - set(after.tree.moved) if old.get(row, new[row]) != new[row]]
-        print(f"{counted(len(followers), 'row')} that you had not moved changed groups.\n")
+        answered = {row.id for row, cells in zip(after.rows.read.each, after.labelled) if cells.any()}
+        followers = [row for row in new.keys() - {*after.tree.moved, *answered} if old.get(row, new[row]) != new[row]]
+        print(f"{counted(len(followers), 'row')} changed groups in turn.\n")
         return finish(after, out, None, tables=tables)
     print(f"{counted(len(changed), 'cell')} changed: {yours:,} by your answers, and {len(changed) - yours:,} in turn.")
     print(f"{counted(max(added, 0), 'new cell')}; {counted(len(answered_cells(after)), 'answer')} in all.")

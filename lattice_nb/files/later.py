@@ -105,8 +105,9 @@ def extended(old: Rows, new: Rows) -> Rows:
     if barred := [row.label for row in old.removed if row.id in again]:
         warn(f"The new rows have {some(barred)}, which you removed. Such an object stays out until an edit `new`.")
     rows = {row.id: again.get(row.id, row) for row in old.each}
-    renamed = [row for row in rows.values() if row.name != old.by_id[row.id].name]
-    others = [row for row in rows.values() if row.name == old.by_id[row.id].name]
+    titles = {row.id: row.name or row.text for row in old.each}
+    renamed = [row for row in rows.values() if (row.name or row.text) != titles[row.id]]
+    others = [row for row in rows.values() if (row.name or row.text) == titles[row.id]]
     rows |= {row.id: row for row in labelled(renamed, [*others, *old.removed])}
     unread = set(old.by_id) - set(old.read.by_id)
     kept = sorted(rows.values(), key=lambda row: row.id in unread and not (row.added or row.blank))

@@ -86,14 +86,14 @@ class Rows(Sequence[str]):
     def _by_word(self) -> dict[str, list[Row]]:
         found = defaultdict(list)
         for row in self.each:
-            for word in {folded(row.label), folded(row.key), folded(row.name)} - {""}:
+            for word in {folded(row.label), folded(row.key), folded(row.key).lstrip("0"), folded(row.name)} - {""}:
                 found[word].append(row)
         return found
 
     def candidates(self, word: str) -> list[Row]:
         "The rows that a person could mean by `word`. The label of one that was removed means no other."
         found = [] if any(row.label == word for row in self.removed) else self._by_word.get(folded(word), [])
-        return [row for row in found if row.label == word] or found
+        return [row for row in found if row.label == word] or [row for row in found if row.key == word] or found
 
     def called(self, word: str, where: str) -> Row | None:
         "The row that a person means by `word`, if there is one."

@@ -252,12 +252,13 @@ def what_moved(before: Tree, after: Tree, rows: Rows) -> list[str]:
     said = [f"{node.name!r} is gone." for node in before.nodes if node.id not in after.node]
     for node in after.nodes:
         if node.id not in before.node:
-            said.append(f"{node.name!r} is new, with {counted(len(after.members[node.id]), 'object')}.")
+            members = [rows.by_id[row].label for row in after.members[node.id]]
+            said.append(f"{node.name!r} is new, with {counted(len(members), 'object')}: {some(members, 12) or 'none'}.")
         elif changes := _changes(before, after, node.id, rows):
             said.append(f"{node.name!r} {'; '.join(changes)}.")
     if removed := [row.label for row in rows.removed if row.id in before.homes]:
         said.append(f"Removed: {some(removed, 30)}.")
     known = {*before.homes, *after.moved}
-    if lost := [row.label for row in rows.each if row.id not in known and not after.homes[row.id]]:
+    if lost := [row.label for row in rows.read.each if row.id not in known and not after.homes[row.id]]:
         said.append(f"No group fits {counted(len(lost), 'new object')}: {some(lost, 30)}.")
     return said

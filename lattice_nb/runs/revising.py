@@ -61,7 +61,9 @@ def _grown(run: Run, rows: Rows, attributes: Iterable[str] | None) -> tuple[Cell
         raise InputError(f"A run from {run.reader.name} cannot rename its objects. Leave the ids out.")
     if labels := [row.label for row, changed in zip(rows.read.each, rewritten) if changed]:
         said = f"The name or the text has changed for {counted(len(labels), 'object')}, read again: {some(labels)}."
-        cells = noted(cells, [f"{said} If a row is another object, give it a name or an id of its own."])
+        cells = noted(
+            cells, [f"{said} Your moves still hold. If it is another object, give it a name or an id of its own."]
+        )
     return cells, rewritten
 
 # %% ../../nbs/runs/06_revising.ipynb #23993eb5

@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import expit, softmax
 from sklearn.cluster import KMeans
+from sklearn.kernel_ridge import KernelRidge
 from sklearn.linear_model import Ridge
 from sklearn.metrics import pairwise_distances_argmin
 from sklearn.preprocessing import normalize
@@ -42,6 +43,9 @@ class Teaching:
     imagined: float = 3  # rows for each category, evenly spread, that temper the correction of favourites
     rounds: int = 5  # of that correction
     placed: float = 2  # the weight of a row that the user has placed, where a trusted opinion has 1
+    locality: float = 1.5  # how quickly the correction around such a row fades with distance
+    slack: float = 0.25  # the penalty of that correction
+    most_remembered: int = 2000  # such rows, since its cost is their square
     curve: tuple[float, float, float] = (-2.2, 4.9, 3.0)  # confidence: a constant, the best score, and its lead
     nowhere: float = 0.8  # the probability of "none of these" from which an unsure row gets no group
     unsure: float = 0.3  # the confidence below which a row is that
@@ -86,6 +90,9 @@ def student_scores(signs: Signs, placed: Floats, settings: Teaching = Teaching()
     examples = np.flatnonzero(weights)
     targets = np.column_stack([targets, np.nan_to_num(signs.nowhere) * ~taught])
     scores = Ridge().fit(vectors[examples], targets[examples], weights[examples]).predict(vectors)
+    if len(yours := np.random.default_rng(0).permutation(np.flatnonzero(taught))[: settings.most_remembered]):
+        near_yours = KernelRidge(settings.slack, kernel="rbf", gamma=settings.locality)
+        scores += near_yours.fit(vectors[yours], (targets - scores)[yours]).predict(vectors)
     nowhere = np.where(np.isnan(signs.nowhere), scores[:, -1], signs.nowhere)
     return scores[:, :-1].clip(0), nowhere * (signs.trust > settings.ignorant)
 
