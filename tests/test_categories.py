@@ -194,8 +194,7 @@ def test_a_shop_that_was_drafted_by_the_last_release_goes_on(monkeypatch):
     assert [(n.id, n.name, n.parent) for n in later.tree.nodes] == [(n.id, n.name, n.parent) for n in old.tree.nodes]
     assert later.tree.homes | old.tree.homes == later.tree.homes and later.tree.moved == old.tree.moved
     assert paths(later)["Z3"] == "for weddings"
-    tops = paths(later).str.split(" > ").str[0]
-    assert (tops["Z1"], tops["Z2"]) == (tops["C02"], tops["A02"])
+    assert paths(later)["Z1"] == "jewelry" and paths(later)["Z2"] in ("furniture > lamp", "home decor > lighting")
 
 
 def test_messages_are_sorted_by_what_follows_their_banner(tmp_path, cli):

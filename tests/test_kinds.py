@@ -148,7 +148,7 @@ def test_a_call_builds_one_run(judge, monkeypatch, attributes):
     built, build = [], ln.Run.__init__
     monkeypatch.setattr(ln.Run, "__init__", lambda *parts: built.append(1) or build(*parts))
     run = ln.ask(None, list(KINDS)[1:], attributes, suggest=True, groups=6)
-    edits = edits_of(("no", "eel", "fish"), ("add", "pets", ""), ("move", "Tom", "pets"))
+    edits = edits_of(("no", "eel", "fish"), ("add", "pets", ""), ("new", "Tom", "pets"))
     ln.revise(run, objects=["owl"], model=judge, edits=edits, regroup=True)
     assert len(built) == 2
 
