@@ -25,7 +25,7 @@ $(SETUP): settings.ini setup.py constraints.txt
 # The programs that the benchmarks race against. Some are GPL, so they stay out of the project's environment.
 $(PEERS): constraints.txt
 	$(PYTHON) -m venv .peers
-	.peers/bin/pip install --quiet -c constraints.txt pyfim caspailleur "scikit-learn<1.6" odis-python minicons torch concepts
+	.peers/bin/pip install --quiet -c constraints.txt pyfim caspailleur "scikit-learn<1.6" odis-python minicons torch concepts bertopic
 	touch $@
 
 demo: $(SETUP)

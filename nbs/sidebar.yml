@@ -24,6 +24,7 @@ website:
           - groups/01_choosing.ipynb
           - sorting/02_kinds.ipynb
           - sorting/06_student.ipynb
+          - sorting/09_clusters.ipynb
           - scoring/05_labels.ipynb
           - paper/03_emergence.ipynb
           - paper/04_conclusion.ipynb
@@ -45,6 +46,7 @@ website:
           - paper/08_reliability.ipynb
           - paper/09_groups.ipynb
           - paper/14_sorting.ipynb
+          - paper/15_drafting.ipynb
           - paper/10_correcting.ipynb
           - paper/11_knockouts.ipynb
           - paper/12_probing_speed.ipynb
@@ -90,6 +92,9 @@ website:
               - sorting/05_choices.ipynb
               - sorting/07_placed.ipynb
               - sorting/08_placing.ipynb
+              - sorting/10_naming.ipynb
+              - sorting/11_drafts.ipynb
+              - sorting/12_themes.ipynb
           - section: "Runs"
             contents:
               - runs/01_tables.ipynb

@@ -193,3 +193,46 @@ def test_a_real_model_proposes_nouns_for_a_list(cli):
     printed = cli("ask", "--objects", "list.txt", "--model", SMOL_360, "--out", "o").out
     run = ln.load_run("o")
     assert "fruit" in run.attributes and "fruit [" in printed and len(pd.read_csv("o/members.csv")) == 8
+
+
+def test_a_depth_of_one_is_a_flat_list_and_a_split_adds_narrower_nouns(judge):
+    assert set(paths_of(ln.ask(None, KINDS, depth=1)).values()) == {"bird", "fish", "mammal", ""}
+    run = ln.ask(None, [g for g in KINDS if g != "rat"], groups=3)
+    assert "mammal > rodent" not in paths_of(run).values()
+    run = ln.revise(run, edits=edits_of(("split", "mammal", "")), model=judge)
+    assert paths_of(ln.revise(run, objects=["rat"], model=judge)) == expected(KINDS)
+
+
+def test_a_large_kind_is_divided(judge, monkeypatch):
+    complete = judge.complete
+
+    def broadly(instruction, examples, lines):
+        nouns = complete(instruction, examples, lines)
+        return [
+            noun if "Kind of" in line else re.sub("rodent|primate", "mammal", noun) for noun, line in zip(nouns, lines)
+        ]
+
+    monkeypatch.setattr(judge, "complete", broadly)
+    assert paths_of(ln.ask(None, KINDS)) == expected(KINDS)
+
+
+def test_a_half_hearted_kind_loses_to_a_sure_one(judge, monkeypatch):
+    weigh = judge.weigh
+
+    def agreeable(instruction, examples, lines, progress=None):
+        return np.where(np.char.lower(lines) == "owl: is a mammal.", 1.5, weigh(instruction, examples, lines))
+
+    monkeypatch.setattr(judge, "weigh", agreeable)
+    assert ln.ask(None, KINDS).context().intent("owl") == ("bird",)
+
+
+def test_groups_of_attributes_stand_beside_nouns_only_when_more_are_asked_for(judge, monkeypatch):
+    for name in "owl", "hen", "cod", "goat", "rat":
+        monkeypatch.setitem(KINDS, name, [*KINDS[name][:1], "is tame", *KINDS[name][1:]])
+    complete = judge.complete
+    monkeypatch.setattr(
+        judge, "complete", lambda *asked: [noun.replace("is tame", "animal") for noun in complete(*asked)]
+    )
+    for groups in None, 12:
+        run = ln.ask(None, KINDS, [*TRAITS, "is tame"], suggest=True, groups=groups)
+        assert any("is tame" in group.name for group in ln.taxonomy(run)) == bool(groups)

@@ -86,6 +86,7 @@ def ask(
     preview: Annotated[bool, option("Print sample statements, with no model, and stop.", None, "--preview")] = False,
     by: Annotated[str | None, option("What to sort by, such as cuisine.", "TEXT")] = None,
     groups: Groups = None,
+    depth: Annotated[int | None, option("The most levels in a draft. 1 is a flat list.", "N", min=1)] = None,
     domain: Annotated[
         str | None, option("What the objects are, such as fish. Otherwise it is guessed.", "TEXT")
     ] = None,
@@ -142,7 +143,8 @@ def ask(
         return print(f"\nThat is a sample of {len(shown)}, from {size_of(words)}.")
     if not out:
         raise InputError("Name the output folder with --out, or see the statements first with --preview.")
-    question |= {"suggest": suggest, "groups": groups, "base_iri": base_iri, "language": language, "domain": domain}
+    question |= {"suggest": suggest, "groups": groups, "depth": depth, "domain": domain}
+    question |= {"base_iri": base_iri, "language": language}
     question |= {"labels": read_labels(labels, words, table) if words.attributes else labels}
     machine: dict[str, Any] = {"exact": exact, "device": device, "precision": precision, "batch_size": batch_size}
     machine |= {"cache": cache, "revision": revision, "trust_remote_code": trust_remote_code}
@@ -206,9 +208,9 @@ def revise(
     from lattice_nb.files.rows import Columns
     from lattice_nb.files.writing import locked
 
-    if not (objects or attributes):
+    if not (objects or attributes or edits or regroup or groups):
         unused = {"batch-size": batch_size, "scheduler": scheduler, "no-cache": None if cache else True}
-        refuse(unused, "without new objects or attributes")
+        refuse(unused, "without new words, edits or a new draft")
     if not (spread or edits):
         raise InputError("--no-spread has no effect without --edits. Leave it out.")
     check_table_options({"sheet": sheet}, [], [objects, attributes])

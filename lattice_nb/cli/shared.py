@@ -5,6 +5,7 @@
 # %% ../../nbs/cli/02_shared.ipynb #884ab795
 from __future__ import annotations
 
+import shlex
 import textwrap
 from collections.abc import Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
@@ -52,12 +53,14 @@ Objects = Annotated[Path | None, option("Objects, one a line or in a spreadsheet
 Attributes = Annotated[Path | None, option("Attributes, one a line.", "FILE")]
 Patterns = Annotated[list[str] | None, option("A sentence with {object} and {attribute}. Repeatable.", "TEXT")]
 PatternsFile = Annotated[Path | None, option("Patterns, one a line.", "FILE")]
-Groups = Annotated[int | None, option("The size of the taxonomy. [default: 20]", "N", min=1)]
+Groups = Annotated[int | None, option("The most groups in a draft. [default: 20, or as texts suggest]", "N", min=1)]
 EditFiles = Annotated[
     list[Path] | None, option("Edits as action,subject,target; or an audit, or names for groups. Repeatable.", "FILE")
 ]
 BaseIri = Annotated[str | None, option("What the IRIs in the OWL and SKOS files begin with.", "IRI")]
-Language = Annotated[str | None, option("The language of the names, for the OWL and SKOS files.", "CODE")]
+Language = Annotated[
+    str | None, option("The language of the names that are drafted for texts, and of the exports.", "CODE")
+]
 ObjectsColumn = Annotated[str | None, option("The heading of the objects' names, in a spreadsheet.", "NAME")]
 IdColumn = Annotated[str | None, option("The heading of a column that tells objects of one name apart.", "NAME")]
 TextColumns = Annotated[
@@ -236,5 +239,8 @@ def finish(run: Run, out: Path, gold: Context | None, namer: Namer | None = None
         others = [f"{name} {evaluation[name]:.3f}" for name in ("hit@1", "hit@5", "hit@10", "paper_f1", "paper_map")]
         wrong = (evaluation.context.incidence != evaluation.gold.incidence)[~np.isnan(evaluation.scores)]
         print(", ".join(others), f"Gold shows {wrong.sum():,} of {wrong.size:,} cells to be wrong.", sep="\n")
+    if themes := [edit.subject for edit in run.tree.proposed if edit.action == "add"]:
+        print(f"\nSome new rows fit no group, and are about {some(themes)}. To add that, run:")
+        print(shlex.join(["lattice-nb", "revise", str(out), "--edits", str(out / "proposed.csv"), "--out", str(out)]))
     verdict = f"The run's own estimate, made without gold: {run.verdict}" if evaluation else str(run.verdict)
     print(f"\nOpen {out / 'report.html'}\n\n{textwrap.fill(verdict, 100)}")

@@ -73,7 +73,7 @@ class Rows(Sequence[str]):
     def texts(self) -> dict[str, str]:
         return {row.label: row.text for row in self.each if row.text}
 
-    @property
+    @cached_property
     def read(self) -> Rows:
         "The rows that a model reads, which are those of a run's table."
         return replace(self, each=tuple(row for row in self.each if not (row.added or row.blank)))

@@ -8,7 +8,7 @@ __all__ = ['Grouping', 'Draft', 'overlap', 'clusters', 'label_for', 'failures', 
 # %% ../../nbs/groups/01_choosing.ipynb #b2b57c52
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import chain, count, islice
+from itertools import chain, islice
 from typing import NamedTuple
 
 import numpy as np
@@ -24,7 +24,10 @@ class Grouping:
     "What makes a cluster a group."
 
     typical: float = 0.8  # an attribute is typical of a group if this share of its members have it
-    purity: float = 0.6  # a label must overlap its cluster this much
+    common: float = 0.6  # and may stand in its label if this share do
+    longest: int = 5  # conditions in a label
+    exact: float = 0.95  # a label that overlaps its cluster this much takes its place
+    purity: float = 0.6  # a group must overlap its cluster this much
     most_rows: int = 3000  # Ward's method costs the square of this
 
 
@@ -53,24 +56,23 @@ def clusters(chance: Floats, settings: Grouping = Grouping()) -> Iterator[Mask]:
         for side in sides if cost > 0 else ():
             yield np.isin(nearest, nodes[int(side)].pre_order())
 
-# %% ../../nbs/groups/01_choosing.ipynb #021bbd50
+# %% ../../nbs/groups/01_choosing.ipynb #78378d2e
 def label_for(cluster: Mask, table: Mask, denials: bool, settings: Grouping = Grouping()) -> Draft:
     "A short label for `cluster`, and the objects that fit it."
     conditions, width = np.hstack([table, ~table]), table.shape[1]  # [object, each attribute and then each denial]
-    typical = conditions[cluster].mean(axis=0) >= settings.typical
-    chosen, failed, best = np.zeros(2 * width, dtype=bool), np.zeros(len(table), dtype=int), cluster.mean()
-    for length in count(1):
-        surprising = denials & (table[failed == 0].mean(axis=0) >= 0.5)
-        would_fail = failed[:, None] + ~conditions  # [object, the condition that might be added]
-        members, outsiders = (2 * would_fail[cluster] <= length).sum(axis=0), (would_fail[~cluster] == 0).sum(axis=0)
-        useful = typical & np.append(np.ones(width, bool), surprising) & (outsiders < (failed[~cluster] == 0).sum())
-        overlaps = np.where(useful, members / (cluster.sum() + outsiders), 0)
-        if overlaps.max() <= best:
+    common, size = conditions[cluster].mean(axis=0) >= settings.common, cluster.sum()
+    chosen, fits = np.zeros(2 * width, bool), np.ones(len(table), bool)
+    while chosen.sum() < settings.longest and overlap(fits | cluster, cluster) < settings.exact:
+        surprising = (table[fits].mean(axis=0) >= 0.5) | chosen[width:].any()
+        allowed = np.append(np.ones(width, bool), denials & surprising)
+        members, outsiders = conditions[fits & cluster].sum(axis=0), conditions[fits & ~cluster].sum(axis=0)
+        if not (useful := common & allowed & (outsiders < (fits & ~cluster).sum()) & (2 * members >= size)).any():
             break
-        chosen[overlaps.argmax()], failed, best = True, would_fail[:, overlaps.argmax()], overlaps.max()
-    return Draft(failed == 0, chosen[:width], chosen[width:])
+        best = np.where(useful, members / (size + outsiders), 0).argmax()
+        chosen[best], fits = True, fits & conditions[:, best]
+    return Draft(fits, chosen[:width], chosen[width:])
 
-# %% ../../nbs/groups/01_choosing.ipynb #36a89570
+# %% ../../nbs/groups/01_choosing.ipynb #a3bcc264
 def failures(has: Mask, lacks: Mask, table: Mask) -> Floats:
     "How many of a label's conditions each object fails."
     return np.asarray((~table[:, has]).sum(axis=1) + table[:, lacks].sum(axis=1))
@@ -78,12 +80,13 @@ def failures(has: Mask, lacks: Mask, table: Mask) -> Floats:
 
 def described(cluster: Mask, table: Mask, settings: Grouping = Grouping()) -> Draft | None:
     "The group that `cluster` suggests, if it has a label."
+    found = []
     for denials in False, True:
         fits, has, lacks = label_for(cluster, table, denials, settings)
-        if has.any() and overlap(fits, cluster) >= settings.purity:
-            near = 2 * failures(has, lacks, table) <= has.sum() + lacks.sum()
-            return Draft(fits | (cluster & near), has, lacks)
-    return None
+        near = 2 * failures(has, lacks, table) <= has.sum() + lacks.sum()
+        members = fits if overlap(fits, cluster) >= settings.exact else fits | (cluster & near)
+        found += [Draft(members, has, lacks)] if has.any() and overlap(members, cluster) >= settings.purity else []
+    return max(found, key=lambda draft: min(overlap(draft.members, cluster), settings.exact), default=None)
 
 # %% ../../nbs/groups/01_choosing.ipynb #a7b1a027
 def choose(chance: Floats, table: Mask, size: int, settings: Grouping = Grouping()) -> list[Draft]:

@@ -14,7 +14,7 @@ from typing import NamedTuple
 from ..files.errors import InputError, counted, warn
 from ..files.rows import Rows
 from ..files.writing import folded
-from .editing import ACTIONS, applied
+from .editing import ACTIONS, Splitter, applied
 from .tree import Edit, Traits, Tree
 
 # %% ../../nbs/groups/08_once.ipynb #3ba72671
@@ -59,6 +59,7 @@ _OVERRULED_BY = {
     "remove": ("new",),
     "delete": ("add",),
     "merge": ("add",),
+    "split": (),
 }
 
 
@@ -101,14 +102,14 @@ def _is_spent(line: Line, tree: Tree) -> bool:
     return line.edit in tree.edits and line.edit.action not in ("move", "parent", "define") and not line.mark
 
 
-def edited(tree: Tree, traits: Traits, lines: Sequence[Line]) -> tuple[Tree, Rows]:
+def edited(tree: Tree, traits: Traits, lines: Sequence[Line], splitter: Splitter | None = None) -> tuple[Tree, Rows]:
     "`tree` and its rows after those of `lines` that are not answers, and are new."
     rows, passed = traits.rows, 0
     for _, of_one_file in groupby((line for line in lines if line.edit.action in ACTIONS), lambda line: line.source):
         file, done = list(of_one_file), list[Edit]()
         for line in file[_applied_before(file, tree, rows) :]:
             try:
-                tree, rows = applied(tree, rows, traits, line.edit, line.where)
+                tree, rows = applied(tree, rows, traits, line.edit, line.where, splitter)
                 done.append(line.edit)
             except InputError:
                 if done or not _is_spent(line, tree):

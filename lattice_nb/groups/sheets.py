@@ -193,6 +193,7 @@ def _edits(source: pd.DataFrame | PathLike) -> list[Line]:
             raise InputError(f"The edits have no column {some(missing)}. They need action, subject and target.")
         cells = (
             source.reindex(columns=[*Edit._fields, "edit"])
+            .convert_dtypes()
             .astype(object)
             .map(lambda cell: "" if pd.isna(cell) else tidy(str(cell)))
         )

@@ -75,10 +75,12 @@ class Tree:
     moved: tuple[int, ...] = ()  # the rows that the user has placed, and that nothing else moves
     edits: tuple[Edit, ...] = ()  # all that were applied, in order
     retired: tuple[Rule, ...] = ()  # the labels of deleted and merged groups, which a new draft does not bring back
-    size: int = SIZE  # the number of groups that was asked for
+    size: int = 0  # the number of groups that was asked for, if one was
+    depth: int = 0  # and likewise the number of levels
+    proposed: tuple[Edit, ...] = ()  # edits that the user may want, for the rows that arrived last
     issued: int = 0  # ids so far; none is used twice
     base: str = ""  # what every IRI of its exports begins with
-    language: str = "en"  # of its names, for those exports
+    language: str = "en"  # of its names
     stamp: str = ""  # the same in every revision of one draft, and different for another
     seen: frozenset[str] = field(default=frozenset(), compare=False)  # the ids of applied edits, and of their files
 

@@ -36,7 +36,9 @@ def objects_in(domain: str) -> str:
 
 def noun_phrase(text: str) -> str:
     "The few words with which a reply opens, or nothing if it rambles."
-    found = re.match(r"\W*((?:[^\W\d_][\w'-]*,? ?){1,6})(?:[.\n*\"]|$)", text)
+    found = re.match(
+        r"\W*(?:(?:category|answer)\W*:\W*)?((?:\d*[^\W\d_][\w'-]*\b(?:,| ?[&/])? ?){1,6})(?:[.\n*\"]|$)", text, re.I
+    )
     return found[1].strip(", ") if found else ""
 
 # %% ../../nbs/readers/10_domains.ipynb #cad03950

@@ -13,7 +13,7 @@ from ..fca.formats import AnyTable
 from ..files.errors import InputError, check_type, warn
 from ..files.rows import Columns
 from ..files.writing import provenance
-from ..groups.drafting import with_settings
+from ..groups.drafting import useful_kinds, with_settings
 from ..groups.tree import Tree, with_rows
 from ..models.access import Access
 from ..models.encoders import Encoder, load_encoder
@@ -24,11 +24,14 @@ from ..readers.reading import Cells, Reader
 from ..readers.truth import Asker, TruthReader, truth_reader, with_head
 from .cells import asked_rows, cells_of, noted, one_layer, read_table, run_of
 from .run import Origin, Run
-from .sorting import given_tree, sorted_run
+from .sorting import drafted_run, given_tree, sorted_run
 from .tables import Options, Table
 from ..scoring.binarising import Pool
 from ..sorting import choices
 from ..sorting.categories import Categories
+from ..sorting.clusters import instruction_by
+from ..sorting.drafts import are_texts
+from ..sorting.naming import language_called
 from ..sorting.nouns import line_for
 from ..sorting.placed import EncoderReader
 from ..sorting.placing import card_for, categories_in, is_encoder, options_for
@@ -76,13 +79,15 @@ def preview(
     _check_request(attributes is not None, by, None, pattern=parsed or None)
     cells = cells_of(asked_rows(objects, texts), attributes, parsed)
     rows = cells.rows.each
-    if attributes is None and (categories is not None or group_column):
+    if attributes is not None:
+        return samples(rows, cells.attributes, parsed or [None])
+    rows = rows[:: -(-len(rows) // 12)]
+    if categories is not None or group_column:
         menu = options_for(categories_in(given_tree(cells.every, categories, group_column or "", Tree()))[1])
-        lines = [choices.line_for(row) for row in rows[:: -(-len(rows) // 12)]]
-        return [choices.instruction_for((*menu, choices.NOWHERE), by or ""), *lines]
-    if attributes is None:
-        return [line_for(row, by or "") for row in rows[:: -(-len(rows) // 12)]]
-    return samples(rows, cells.attributes, parsed or [None])
+        return [choices.instruction_for((*menu, choices.NOWHERE), by or ""), *map(choices.line_for, rows)]
+    if are_texts(cells.rows):
+        return [instruction_by(by or ""), *map(choices.line_for, rows)]
+    return [line_for(row, by or "") for row in rows]
 
 # %% ../../nbs/runs/05_ask.ipynb #2bc61fa8
 def at_layers(reader: TruthReader, judge: Judge, layers: Sequence[int | str]) -> list[tuple[TruthReader, Judge]]:
@@ -96,14 +101,22 @@ def at_layers(reader: TruthReader, judge: Judge, layers: Sequence[int | str]) ->
     return found
 
 # %% ../../nbs/runs/05_ask.ipynb #b8203727
-def _chooser(
-    model: Any, cells: Cells, patterns: list[Pattern], domain: str | None, access: Access, exact: bool, loading: Any
+def _reader_for(
+    model: Any,
+    sorts: bool,
+    cells: Cells,
+    patterns: list[Pattern],
+    domain: str | None,
+    access: Access,
+    exact: bool,
+    loading: Any,
 ) -> tuple[Reader, Access]:
-    "The reader that `model` makes for sorting into categories, and the access that has it at hand."
-    if not is_encoder(model):
-        reader, judge = truth_reader(
-            model, cells, patterns, domain if cells.attributes else "", access, exact, **loading
-        )
+    "The reader that `model` makes, and the access that has it at hand. One that `sorts` texts may be an encoder."
+    if isinstance(model, Encoder) and not sorts:
+        raise InputError("A sentence encoder cannot draft from bare names. Give categories, or use a language model.")
+    if not (sorts and is_encoder(model)):
+        domain = "" if sorts and not cells.attributes else domain
+        reader, judge = truth_reader(model, cells, patterns, domain, access, exact, **loading)
         return reader, replace(access, loaded=(judge,))
     trusted = loading.pop("trust_remote_code")
     if unused := [
@@ -122,6 +135,14 @@ def _asked_table(asker: Asker, cells: Cells, access: Access, options: Options, l
         reader = with_head(reader, head_for(judge, reader.models[0], reader.questions(cells)))
     return read_table(reader, cells, replace(access, loaded=(judge,)), options)
 
+
+def _run_with_kinds(asker: Asker, cells: Cells, table: Table | None, by: str, blank: Tree) -> Run:
+    tree, sorting = sort_rows(asker, cells.rows, table.results if table else None, by, blank)
+    for doubt in sorting.results.verdict.doubts:
+        warn(doubt)
+    origin = Origin(**provenance(), warnings=cells.warnings)
+    return Run(cells.every, table, sorting, with_rows(tree, cells.every), origin)
+
 # %% ../../nbs/runs/05_ask.ipynb #8caebbf6
 def ask(
     model: LanguageModel | Encoder | str | None,
@@ -135,9 +156,10 @@ def ask(
     group_column: str | None = None,  # in which some rows are sorted already
     by: str | None = None,  # what the kinds are to sort by, such as "cuisine"
     suggest: bool | None = None,  # whether the model proposes kinds beside the attributes
-    groups: int | None = None,  # the size of the taxonomy; usually 20
+    groups: int | None = None,  # the most groups in a draft
+    depth: int | None = None,  # and the most levels; 1 is a flat list
     base_iri: str | None = None,  # what the IRIs in its exports begin with
-    language: str | None = None,  # of the names in those exports, such as "de"
+    language: str | None = None,  # of the names drafted for texts, and in those exports, such as "de"
     texts: Mapping[str, str] | None = None,  # from an object to its description
     patterns: Iterable[str] | str | None = None,
     domain: str | None = None,  # what the objects are, such as "fish"; None lets the model guess, and "" says nothing
@@ -165,34 +187,31 @@ def ask(
     described = (text_column,) if isinstance(text_column, str) else tuple(text_column or ())
     rows = asked_rows(objects, texts, Columns(objects_column, id_column, described))
     cells = cells_of(rows, attributes, parsed, labels)
-    blank = with_settings(Tree(), groups, base_iri, language)
+    blank, by = with_settings(Tree(), groups, base_iri, language, depth), (by or "").strip()
     access, exact = Access((), cache, batch_size, client), exact or one_layer(layer) is not None
-    if categories is not None or group_column:
-        if groups is not None or (domain is not None and attributes is None):
-            raise InputError(
-                "With categories of your own, the options groups and domain have no effect. Leave them out."
-            )
-        tree, table = given_tree(rows, categories, group_column or "", blank), None
-        reader, access = _chooser(model, cells, parsed, domain, access, exact, loading)
-        if attributes is not None and isinstance(reader, TruthReader):
-            table = _asked_table(Asker(reader, access.loaded[0], not exact), cells, access, chosen, layer)
-        return sorted_run(cells, tree, reader, table, (by or "").strip(), group_column or "", access)
-    if isinstance(model, Encoder):
-        raise InputError("A sentence encoder can only sort into categories. Give some, or use a language model.")
-    asker = Asker(*truth_reader(model, cells, parsed, domain, access, exact, **loading), seeks_head=not exact)
+    given, has_texts = categories is not None or bool(group_column), are_texts(cells.rows)
+    if given and (groups or depth):
+        raise InputError("With categories of your own, the options groups and depth have no effect. Leave them out.")
+    if domain is not None and attributes is None and (given or has_texts):
+        raise InputError("The option domain has no effect on sorting texts. Leave it out, or say what to sort by.")
+    tree = given_tree(rows, categories, group_column or "", blank) if given else blank
+    if has_texts and not given:
+        language_called(blank.language)
+    reader, access = _reader_for(model, given or has_texts, cells, parsed, domain, access, exact, loading)
+    asker = Asker(reader, access.loaded[0], seeks_head=not exact) if isinstance(reader, TruthReader) else None
+    table = _asked_table(asker, cells, access, chosen, layer) if asker and attributes is not None else None
 
-    table = None if attributes is None else _asked_table(asker, cells, access, chosen, layer)
+    if given:
+        return sorted_run(cells, tree, reader, table, by, group_column or "", access)
     if table and not (by or suggest and table.results.verdict.level != "unknown"):
         return run_of(cells, table, blank)
     try:
-        tree, sorting = sort_rows(asker, cells.rows, table.results if table else None, (by or "").strip(), blank)
+        if asker and not has_texts:
+            return _run_with_kinds(asker, cells, table, by, blank)
+        run = drafted_run(cells, blank, reader, table, by, access)
+        return run_of(cells, table, blank) if table and not by and not useful_kinds(run.traits) else run
     except InputError as error:
         if not table:
             raise
         note = f"The groups are labelled by their attributes alone, since proposing kinds failed: {error}"
         return run_of(noted(cells, [note]), table, blank)
-    for doubt in sorting.results.verdict.doubts:
-        warn(doubt)
-    return Run(
-        cells.every, table, sorting, with_rows(tree, cells.every), Origin(**provenance(), warnings=cells.warnings)
-    )

@@ -87,7 +87,7 @@ def continued(fresh: Run, folder: Path) -> Run:
     except InputError:
         return fresh
     drafts = [
-        (run.tree.stamp, run.tree.size, run.tree.base, run.tree.language, run.reader, run.options)
+        (run.tree.stamp, run.tree.size, run.tree.depth, run.tree.base, run.tree.language, run.reader, run.options)
         for run in (old, fresh)
     ]
     revised = old.tree.edits or answered_cells(old) or len(old.rows) > len(fresh.rows)

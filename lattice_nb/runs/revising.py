@@ -6,7 +6,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -20,30 +20,32 @@ from ..files.later import extended
 from ..files.names import finder
 from ..files.rows import Rows, as_shown, with_texts
 from ..files.writing import PathLike, checksum_of, folded
-from ..groups.drafting import drafted, with_settings
+from ..groups.drafting import drafted, is_kind, split_by_table, with_settings
 from ..groups.editing import ANSWERS
 from ..groups.once import Line, edited, unseen
 from ..groups.sheets import read_edits
 from ..groups.taxonomy import Taxonomy, shown
-from ..groups.tree import Traits, Tree, followed
+from ..groups.tree import Node, Traits, Tree, followed
 from ..models.access import Access
 from ..models.encoders import Encoder
 from ..readers.patterns import parse_pattern
 from ..readers.reading import Cells, word_list
 from .cells import cells_of, noted, read_table, rows_of
 from .run import Part, Run, taxonomy, traits_of
-from .sorting import by_column, learnt, with_given_homes, without_overruled
+from .sorting import by_column, homed, learnt, with_given_homes, without_overruled
 from .tables import Table, believe, conclude, label_table
 from ..scoring.confidence import padded
+from ..sorting.drafts import are_texts, second_draft, split_by_texts
 from ..sorting.placed import Placed
 from ..sorting.placing import adopted, place_more
-from ..sorting.sorted import Sorted, sort_more
+from ..sorting.sorted import Sorted, sort_more, split_by_nouns
+from ..sorting.themes import with_proposal
 
 if TYPE_CHECKING:
     from lattice_nb.models.loading import LanguageModel
 
 # %% auto #0
-__all__ = ['Edits', 'read_more', 'revise', 'edited_taxonomy', 'changes']
+__all__ = ['Edits', 'read_more', 'Parts', 'revise', 'edited_taxonomy', 'changes']
 
 # %% ../../nbs/runs/06_revising.ipynb #fc259f8e
 def _grown(run: Run, rows: Rows, attributes: Iterable[str] | None) -> tuple[Cells, Mask]:
@@ -135,6 +137,54 @@ def _table_of_rows(table: Table, stay: Mask) -> Table:
     belief, held = believe(reading, table.options), old.cut.crosses[stay].astype(float)
     return Table(reading, table.options, conclude(reading, belief, table.options, old.labels[stay], old.tally, held))
 
+# %% ../../nbs/runs/06_revising.ipynb #4eb0b1ed
+@dataclass
+class Parts:
+    "The table and the sorting of a run that is being revised, and the rows that they hold."
+
+    rows: Rows
+    table: Table | None
+    sorting: Sorted | Placed | None
+    access: Access
+    spread: bool
+
+    @property
+    def traits(self) -> Traits:
+        return traits_of(self.rows, self.table, self.sorting)
+
+    @property
+    def attributes(self) -> Names:
+        return self.table.results.attributes if self.table else ()
+
+    def follow(self, tree: Tree, rows: Rows) -> Tree:
+        "Drop what is no longer among `rows`, and learn from `tree`, which is returned with its rows sorted again."
+        if not (stay := np.array([row.id in rows.read.by_id for row in self.rows.read.each])).all():
+            self.table = self.table and _table_of_rows(self.table, stay)
+            self.sorting = self.sorting and self.sorting.of_rows(stay)
+        self.rows = rows
+        if isinstance(self.sorting, Placed):
+            tree, self.sorting = learnt(tree, rows, self.table, self.sorting, self.access, self.spread)
+        return tree
+
+    def split(self, tree: Tree, rows: Rows, node: Node, count: int, where: str) -> Tree:
+        tree, shown = self.follow(tree, rows), as_shown(rows)
+        node = tree.node[node.id]
+        if isinstance(self.sorting, Placed):
+            inside = np.array([node.id in tree.homes[row.id] for row in shown.each])
+            tree, self.sorting = split_by_texts(self.sorting, tree, shown, node, count, self.attributes, self.access)
+            return homed(tree, shown, self.sorting, inside)
+        if self.sorting and (is_kind(node, self.traits) or not self.table):
+            tree, self.sorting = split_by_nouns(self.sorting, tree, shown, node, count, self.access, where)
+            return tree
+        return split_by_table(tree, self.traits, node, count, where)
+
+    def redraft(self, tree: Tree) -> Tree:
+        if not isinstance(self.sorting, Placed):
+            return drafted(self.traits, tree)
+        shown = as_shown(self.rows)
+        tree, self.sorting = second_draft(self.sorting, tree, shown, self.attributes, self.access)
+        return homed(tree, shown, self.sorting, np.array([not tree.homes[row.id] for row in shown.each]))
+
 # %% ../../nbs/runs/06_revising.ipynb #0da9dc9b
 Edits = pd.DataFrame | PathLike
 
@@ -170,16 +220,11 @@ def revise(
     given = () if model is None or isinstance(model, Encoder) or len(run.models) > 1 else (model,)
     access = Access(given, cache, batch_size, client, model if isinstance(model, Encoder) else None)
     redraft = regroup or groups is not None
-    if (
-        isinstance(run.sorting, Sorted)
-        and run.texts
-        and objects is not None
-        and not (run.table or attributes or redraft)
-    ):
-        tree, placed = adopted(run.sorting, run.tree, as_shown(run.rows), access)
-        run = Run(run.rows, None, placed, tree, run.origin)
-    if isinstance(run.sorting, Placed) and redraft:
-        raise InputError("The groups of this run are its categories, so there is no draft to make again. Edit them.")
+    needs_model = redraft or objects is not None or texts or any(line.edit.action == "split" for line in lines)
+    if isinstance(run.sorting, Sorted) and needs_model and run.texts and are_texts(run.rows.read):
+        taken = run.attributes if run.table else ()
+        tree, placed = adopted(run.sorting, run.tree, as_shown(run.rows), taken, access)
+        run = Run(run.rows, run.table, placed, tree, run.origin)
     tree = with_settings(run.tree, groups, base_iri, language)
     tree = replace(tree, seen=tree.seen | {checksum_of(one) for one in sources if not isinstance(one, pd.DataFrame)})
     rows = (
@@ -201,17 +246,20 @@ def revise(
         earlier, sorting = sorting, sorting.answered(news, spread)
         tree = without_overruled(tree, rows.read, earlier, sorting)
 
-    traits = traits_of(rows, table, sorting)
-    tree, rows = edited(followed(tree, run.traits, traits), traits, lines)
-    if not (stay := np.isin(list(traits.place), [row.id for row in rows.read.each])).all():
-        table, sorting = table and _table_of_rows(table, stay), sorting and sorting.of_rows(stay)
+    traits, parts = traits_of(rows, table, sorting), Parts(rows, table, sorting, access, spread)
+    tree, rows = edited(followed(tree, run.traits, traits), traits, lines, parts.split)
+    arrived = [row for row in rows.each if row.id not in run.rows.by_id and row.id not in tree.moved]
     if isinstance(sorting, Placed):
-        arrived = [row for row in rows.each if row.id not in run.rows.by_id and row.id not in tree.moved]
         tree = with_given_homes(tree, arrived, sorting.sorter.group_column)
-        tree, sorting = learnt(tree, rows, table, sorting, access, spread)
-    elif regroup or tree.size != run.tree.size:
-        tree = drafted(traits_of(rows, table, sorting), tree)
-    return Run(rows, table, sorting, tree, origin)
+    tree = parts.follow(tree, rows)
+    if regroup or tree.size != run.tree.size:
+        tree = parts.redraft(tree)
+    if isinstance(parts.sorting, Placed) and arrived:
+        new = np.isin([row.id for row in rows.read.each], [row.id for row in arrived])
+        tree = with_proposal(tree, parts.sorting, as_shown(rows), new, access)
+    elif any(edit.action == "add" and edit in tree.edits[len(run.tree.edits) :] for edit in tree.proposed):
+        tree = replace(tree, proposed=())
+    return Run(rows, parts.table, parts.sorting, tree, origin)
 
 # %% ../../nbs/runs/06_revising.ipynb #42f2a376
 def edited_taxonomy(context: Context, size: int | None, edits: Sequence[PathLike]) -> Taxonomy:

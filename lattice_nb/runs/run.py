@@ -303,7 +303,7 @@ def taxonomy(source: Run | AnyTable, size: int | None = None) -> Taxonomy:
     if not isinstance(source, Run):
         traits = Traits.of(as_context(source, "The source, unless it is a Run,"))
         return shown(drafted(traits, with_settings(Tree(), size)), traits)
-    if isinstance(source.sorting, Placed) and size is not None:
-        raise InputError("The groups of this run are its categories, so it has no draft of another size. Edit them.")
+    if isinstance(source.sorting, Placed) and size not in (None, source.tree.size):
+        raise InputError("Drafting this run's groups again needs its model. Call revise(run, groups=...).")
     tree = source.tree if size in (None, source.tree.size) else drafted(source.traits, with_settings(source.tree, size))
     return shown(tree, source.traits)

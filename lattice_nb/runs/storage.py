@@ -92,6 +92,8 @@ class SavedTree(Struct):
     language: str = "en"
     stamp: str = ""
     seen: list[str] = []
+    depth: int = 0
+    proposed: list[tuple[str, str, str]] = []
 
 # %% ../../nbs/runs/07_storage.ipynb #2bce4e85
 class SavedReader(Struct):
@@ -162,6 +164,7 @@ class SavedPlacing(Struct):
     by: str
     group_column: str
     trust: float
+    drafted: bool
     notes: list[str]
     results: SavedResults
 
@@ -240,7 +243,7 @@ def _saved_sorting(sorting: Sorted) -> tuple[Settings, Arrays]:
 def _saved_placing(placed: Placed) -> tuple[Settings, Arrays]:
     results, arrays = _saved_results(placed.results, "placing")
     saved = vars(placed.sorter) | {"reader": _saved_reader(placed.reader), "results": results}
-    return saved | {"trust": placed.signs.trust}, arrays | {
+    return saved | {"trust": placed.signs.trust, "drafted": placed.signs.drafted}, arrays | {
         f"signs.{name}": getattr(placed.signs, name) for name in SIGNS
     }
 
@@ -337,7 +340,7 @@ def _placing_from(saved: SavedPlacing, objects: Names, arrays: Arrays) -> Placed
         results_from(saved.results, objects, arrays, "placing."),
         recast(saved.categories, tuple[Category, ...]),
     )
-    signs = Signs(**{name: arrays[f"signs.{name}"] for name in SIGNS}, trust=saved.trust)
+    signs = Signs(**{name: arrays[f"signs.{name}"] for name in SIGNS}, trust=saved.trust, drafted=saved.drafted)
     (rows, columns), width = results.scores.shape, signs.vectors.shape[-1]
     shapes = [getattr(signs, name).shape for name in SIGNS]
     if shapes != [(rows, width), (columns, width), (rows, columns), (rows,)] or len(categories) != columns:

@@ -20,7 +20,7 @@ from ..readers.asking import Judge
 from .nouns import Ask, Kind, Sorting, broader_nouns, claim_for, contested, nouns_for, scope
 
 # %% auto #0
-__all__ = ['Support', 'support_of', 'with_broader', 'broadest', 'Search', 'nouns_among', 'scoped', 'divisions', 'rescuers',
+__all__ = ['Support', 'support_of', 'with_broader', 'broadest', 'Search', 'nouns_among', 'scoped', 'narrower_nouns', 'divisions',
            'find_kinds']
 
 # %% ../../nbs/sorting/02_kinds.ipynb #150a5142
@@ -89,7 +89,7 @@ class Search:
         "Nouns for a sample of the objects `among`."
         places = sorted(np.flatnonzero(among).tolist(), key=lambda i: zlib.crc32(self.rows[i].label.encode()))
         places = places[: count or int(np.clip(len(places) // 3, *self.settings.sample))]
-        nouns = nouns_for(self.judge, [(self.rows[i], facet) for i in places], self.domain)
+        nouns = nouns_for(self.judge, [self.rows[i] for i in places], facet, self.domain) if places else []
         return support_of((i, noun) for i, noun in zip(places, nouns) if _stem(noun) != _stem(self.rows[i].name))
 
     def test(self, candidates: Iterable[tuple[str, str]]) -> None:
@@ -120,8 +120,7 @@ def nouns_among(search: Search, among: Mask, facet: str) -> tuple[Support, str]:
     if not facet and support and len(support[first := next(iter(support))]) > count / 2 and count > 4:
         search.tried.add(_stem(first))
         return nouns_among(search, among, f"kind of {first}")
-    flat = facet or any(row.text for row in search.rows)
-    support = with_broader(support, [""] * len(support) if flat else broader_nouns(search.judge, list(support)))
+    support = with_broader(support, [""] * len(support) if facet else broader_nouns(search.judge, list(support)))
     if among.all():
         search.tried |= {_stem(noun) for noun, rows in support.items() if len(rows) >= most * count}
     return {noun: rows for noun, rows in support.items() if _stem(noun) not in search.tried}, facet
@@ -140,6 +139,16 @@ def scoped(search: Search, support: Support, fewest: int) -> list[tuple[str, str
     return found
 
 
+def narrower_nouns(search: Search, noun: str, among: Mask | None = None) -> Support:
+    "The nouns that several of the objects `among`, or of all, get as their kind of `noun`."
+    if among is None:
+        support = search.propose(np.ones(len(search.rows), bool), f"kind of {noun}")
+    else:
+        support = search.propose(among, f"kind of {noun}", search.settings.narrower)
+    support = with_broader(support, [narrow.split()[-1] for narrow in support])  # two sorts of chair are chairs
+    return {narrow: rows for narrow, rows in support.items() if len(rows) > 1}
+
+
 def divisions(search: Search) -> list[tuple[str, str]]:
     "Narrower nouns for the large kinds, those that promise the most members first."
     members, settings, found = search.table > 0, search.settings, []
@@ -149,25 +158,10 @@ def divisions(search: Search) -> list[tuple[str, str]]:
         rests[kind.noun] = own & ~members[:, inside].any(axis=1)
     for noun in sorted(rests, key=lambda noun: -rests[noun].sum())[: (search.size - len(search.kinds) + 1) // 2]:
         if (size := rests[noun].sum()) >= max(6, 2 * len(members) / search.size):
-            support = search.propose(rests[noun], f"kind of {noun}", settings.narrower)
-            support = with_broader(support, [narrow.split()[-1] for narrow in support])  # two sorts of chair are chairs
-            found += [(len(rows) * size, narrow, noun) for narrow, rows in support.items() if len(rows) > 1]
+            found += [
+                (len(rows) * size, narrow, noun) for narrow, rows in narrower_nouns(search, noun, rests[noun]).items()
+            ]
     return [(narrow, noun) for _, narrow, noun in sorted(found, reverse=True)]
-
-
-def rescuers(search: Search, support: Support) -> list[tuple[str, str]]:
-    "Those of the leftovers' own nouns that would take in several of them."
-    left = search.leftovers
-    nouns = [noun for noun, rows in support.items() if left[list(rows)].any() and _stem(noun) not in search.tried]
-    if left.sum() < 2 or not (nouns := nouns[: search.size - len(search.kinds)]):
-        return []
-    wanted = np.column_stack([left for _ in nouns])
-    takes = search.ask([claim_for(noun, search.by) for noun in nouns], wanted) > 0  # [object, noun]
-    found = []
-    while (counts := takes[left].sum(axis=0)).max() > 1:
-        found.append((nouns[counts.argmax()], ""))
-        left = left & ~takes[:, counts.argmax()]
-    return found
 
 # %% ../../nbs/sorting/02_kinds.ipynb #2c67d7df
 def find_kinds(search: Search) -> tuple[list[Kind], Floats]:
@@ -178,5 +172,5 @@ def find_kinds(search: Search) -> tuple[list[Kind], Floats]:
         both = [*support.items(), *nouns_among(search, search.leftovers, facet)[0].items()]
         support = support_of((row, noun) for noun, rows in both for row in rows)
     search.test(scoped(search, support, 2))
-    search.test([*rescuers(search, support), *divisions(search), *scoped(search, support, 1)])
+    search.test([*divisions(search), *scoped(search, support, 1)])
     return search.kinds, search.table

@@ -23,7 +23,7 @@ from ..models.cards import Card
 from ..readers.reading import Cells, Reader, Reading
 from ..scoring.binarising import Cut
 from ..scoring.confidence import ROUGH, Results, Tally, Verdict, likely_range
-from .student import Signs, Teaching, chances, student_scores
+from .student import Signs, Teaching, chances, is_unsure, student_scores
 
 # %% auto #0
 __all__ = ['Homes', 'NO_HOME', 'FREE', 'Category', 'Sorter', 'EncoderReader', 'verdict_on', 'placed_from', 'Placed']
@@ -99,14 +99,15 @@ def placed_from(sorter: Sorter, signs: Signs, objects: Names, labels: Floats, he
     settled, allowed = depths.any(axis=1), live & (labels != 0)
     chosen = settled[:, None] & (np.arange(len(categories)) == heads[depths.argmax(axis=1), None])
 
-    scores, nowhere = student_scores(signs, chosen.astype(float))
+    divided = signs.drafted & ~np.isin(heads, heads[(signs.said[signs.read] != 0).any(axis=0)])
+    allowed &= ~divided
+    scores, nowhere = student_scores(signs, (chosen & ~divided).astype(float))
     scores = _by_group(scores, allowed, heads)
     chance = np.where(settled[:, None], chosen, chances(scores) * (scores > 0))
-    astray = ~allowed.any(axis=1) | ((nowhere > Teaching.nowhere) & (chance.max(axis=1) < Teaching.unsure))
+    astray = ~allowed.any(axis=1) | ((nowhere > Teaching.nowhere) & is_unsure(chance))
     homes = np.where(astray, NO_HOME, scores.argmax(axis=1))
-    homes = np.where(
-        held == NO_HOME, NO_HOME, np.where((held >= 0) & allowed[rows, held.clip(0)], heads[held.clip(0)], homes)
-    )
+    homes = np.where((held >= 0) & allowed[rows, held.clip(0)], heads[held.clip(0)], homes)
+    homes = np.where(held == NO_HOME, NO_HOME, homes)
     homes = np.where(settled, chosen.argmax(axis=1), homes)
 
     crosses = np.arange(len(categories)) == homes[:, None]
@@ -143,6 +144,11 @@ class Placed:
     def homes(self) -> Homes:
         crosses = self.results.cut.crosses
         return np.where(crosses.any(axis=1), crosses.argmax(axis=1), NO_HOME)
+
+    @property
+    def settled(self) -> Mask:
+        "The rows that the user has placed or confirmed."
+        return np.asarray(((self.results.labels == 1) & self.results.cut.crosses).any(axis=1))
 
     def answered(self, answers: Floats, spread: bool = True) -> Placed:
         "This with more `answers`, which are 1, 0 or NaN. A row's new yes replaces its old one."

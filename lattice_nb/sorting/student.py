@@ -4,7 +4,7 @@
 
 # %% auto #0
 __all__ = ['Signs', 'Teaching', 'without_favourites', 'likeness', 'opinions', 'student_scores', 'trust_from', 'representatives',
-           'chances']
+           'chances', 'is_unsure']
 
 # %% ../../nbs/sorting/06_student.ipynb #961eb5c6
 from dataclasses import dataclass
@@ -18,7 +18,7 @@ from sklearn.linear_model import Ridge
 from sklearn.metrics import pairwise_distances_argmin
 from sklearn.preprocessing import normalize
 
-from ..fca.bits import Floats
+from ..fca.bits import Floats, Mask
 
 # %% ../../nbs/sorting/06_student.ipynb #334df230
 @dataclass(frozen=True, eq=False)
@@ -30,6 +30,12 @@ class Signs:
     said: Floats  # [row, category]: the model's probabilities; NaN if it has not seen the row, or the category
     nowhere: Floats  # [row]: its probability for "none of these"; NaN if it has not seen the row
     trust: float = 1.0  # the weight of these opinions, against that of the user's examples
+    drafted: bool = False  # whether `said` comes from clusters, and so is taken as it is
+
+    @property
+    def read(self) -> Mask:
+        "The rows about which something was said."
+        return np.asarray(~np.isnan(self.said).all(axis=1))
 
 
 @dataclass(frozen=True)
@@ -48,7 +54,7 @@ class Teaching:
     most_remembered: int = 2000  # such rows, since its cost is their square
     curve: tuple[float, float, float] = (-2.2, 4.9, 3.0)  # confidence: a constant, the best score, and its lead
     nowhere: float = 0.8  # the probability of "none of these" from which an unsure row gets no group
-    unsure: float = 0.3  # the confidence below which a row is that
+    unsure: tuple[float, float] = (0.3, 0.2)  # a row is that below this confidence, or this little above a blind guess
     ignorant: float = 0.1  # the trust below which the model's "none of these" is not heeded
 
 # %% ../../nbs/sorting/06_student.ipynb #9c65a056
@@ -71,10 +77,12 @@ def likeness(signs: Signs, settings: Teaching = Teaching()) -> Floats:
 # %% ../../nbs/sorting/06_student.ipynb #25c989a5
 def opinions(signs: Signs, settings: Teaching = Teaching()) -> tuple[NDArray[np.intp], Floats]:
     "The rows that the model has read, or else all of them, with the probability of each category."
-    near, read = likeness(signs, settings), np.flatnonzero(~np.isnan(signs.nowhere))
+    near, read = likeness(signs, settings), np.flatnonzero(signs.read)
     if not len(read):
         return np.arange(len(near)), softmax(settings.encoder_alone * near, axis=1)
-    both = without_favourites(signs.said[read], settings) * softmax(settings.encoder * near[read], axis=1)
+    both = np.nan_to_num(signs.said[read])
+    if not signs.drafted:
+        both = without_favourites(both, settings) * softmax(settings.encoder * near[read], axis=1)
     unseen = softmax(settings.encoder_alone * near[read], axis=1) * np.isnan(signs.said[read])
     return read, unseen + normalize(both, "l1") * (1 - unseen.sum(axis=1, keepdims=True))
 
@@ -118,3 +126,8 @@ def chances(scores: Floats, settings: Teaching = Teaching()) -> Floats:
     sure = expit(np.column_stack([np.ones(len(best)), best, best - second]) @ settings.curve)[:, None]
     is_best = np.arange(scores.shape[1]) == scores.argmax(axis=1)[:, None]
     return np.asarray(np.where(is_best, sure, np.minimum(sure, (1 - sure) * normalize(scores * ~is_best, "l1"))))
+
+
+def is_unsure(chance: Floats, settings: Teaching = Teaching()) -> Mask:
+    "The rows whose best category is probably wrong, or hardly better than a guess."
+    return np.asarray(chance.max(axis=1) < max(settings.unsure[0], settings.unsure[1] + 1 / chance.shape[1]))

@@ -25,6 +25,7 @@ from ..files.writing import PathLike, check_folder, csv_text, locked, write_fold
 from ..groups.ontologies import turtle
 from ..groups.sheets import taxonomy_csv
 from ..groups.taxonomy import Taxonomy, counts_table
+from ..groups.tree import Edit
 from ..runs.loading import keep_work
 from ..runs.run import Run, taxonomy
 from ..runs.storage import RUN_FILE, run_bytes
@@ -106,6 +107,8 @@ def write_run(
         files |= {"confidence.csv": table_csv(run.confidence.round(3)), "heatmap.png": rendered(heatmap(run), "png")}
     if tables and CHANGES in tables:
         files["changes.csv"] = table_csv(tables[CHANGES])
+    if run.tree.proposed:
+        files["proposed.csv"] = csv_text([Edit._fields, *run.tree.proposed])
     if audit := run.audit_cells():
         texts = run.texts
         rows = [("object", "attribute", "value", "text"), *((g, m, "", texts.get(g, "")) for g, m in audit)]
