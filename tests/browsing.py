@@ -23,6 +23,7 @@ def browser():
 @pytest.fixture
 def page(browser):
     with browser.new_context(viewport={"width": 1280, "height": 720}) as context:
+        context.set_default_timeout(20_000)
         yield context.new_page()
 
 

@@ -4,6 +4,7 @@
     race.py command FOLDER OPTION...      runs the whole command with those options
     race.py revise FOLDER                 revises a long run with a thousand edits
     race.py page FOLDER                   opens a long run's report in Chromium, and edits it
+    race.py sorted FOLDER                 does the same for 20,000 sorted texts
 
 Each result is a line of JSON. The cache is off.
 """
@@ -17,6 +18,7 @@ import tempfile
 import time
 import warnings
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 
 START = time.perf_counter()
@@ -92,6 +94,13 @@ def revise(folder):
     print(json.dumps({"seconds": time.perf_counter() - start, "loads torch": done.stdout.split()[-1] == "True"}))
 
 
+def time_in(tab, times, name, action):
+    start = time.perf_counter()
+    action()
+    tab.evaluate("new Promise(done => requestAnimationFrame(() => setTimeout(done)))")
+    times[name] = time.perf_counter() - start
+
+
 def page(folder):
     from playwright.sync_api import sync_playwright
 
@@ -99,16 +108,9 @@ def page(folder):
 
     run = ln.revise(long_run(5000, 40), groups=100)
     report, times = ln.write_run(run, folder) / "report.html", {"groups": len(ln.taxonomy(run))}
-    painted = "new Promise(done => requestAnimationFrame(() => setTimeout(done)))"
     with sync_playwright() as playwright:
         tab = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
-
-        def timed(name, action):
-            start = time.perf_counter()
-            action()
-            tab.evaluate(painted)
-            times[name] = time.perf_counter() - start
-
+        timed = partial(time_in, tab, times)
         timed("open", lambda: (tab.goto(report.as_uri()), tab.locator("[role=treeitem]").first.wait_for()))
         timed("select a group", lambda: tab.locator("[role=treeitem]").first.dispatch_event("click"))
         tab.get_by_label("Name of the group").fill("mine")
@@ -117,6 +119,35 @@ def page(folder):
         tab.get_by_role("button", name="Delete the group").focus()
         timed("delete it", lambda: tab.keyboard.press("Enter"))
         assert not tab.locator("[role=treeitem]", has_text="mine").count()
+    print(json.dumps(times))
+
+
+def sorted_page(folder):
+    import numpy as np
+    from playwright.sync_api import sync_playwright
+
+    import lattice_nb as ln
+
+    random = np.random.default_rng(0)
+    centres = random.normal(size=(20, 64))
+
+    def encode(texts):
+        return centres[[int(text.split()[1]) for text in texts]] + 3 * random.normal(size=(len(texts), 64))
+
+    texts = [
+        f"Topic {i % 20} of ticket {i}, which goes on for about as long as a real one would." for i in range(20_000)
+    ]
+    run = ln.ask(ln.Encoder("made up", encode), texts, categories=[f"topic {i}" for i in range(20)])
+    start, report = time.perf_counter(), ln.write_run(run, folder) / "report.html"
+    times = {"write the folder": time.perf_counter() - start}
+    with sync_playwright() as playwright:
+        tab = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
+        timed = partial(time_in, tab, times)
+        timed("open", lambda: (tab.goto(report.as_uri()), tab.locator(".lnb-question").wait_for()))
+        timed("accept a row", lambda: tab.locator(".lnb-panel").press("Enter"))
+        timed("select a group", lambda: tab.locator("[role=treeitem]").first.dispatch_event("click"))
+        timed("search", lambda: tab.get_by_role("searchbox").fill("ticket 19999"))
+        assert tab.locator(".lnb-edits strong").inner_text() == "1 edit"
     print(json.dumps(times))
 
 
@@ -148,4 +179,6 @@ def whole_command(*options, job="command"):
 
 if __name__ == "__main__":
     warnings.simplefilter("ignore")
-    {"read": read, "command": command, "revise": revise, "page": page}[sys.argv[1]](*sys.argv[2:])
+    {"read": read, "command": command, "revise": revise, "page": page, "sorted": sorted_page}[sys.argv[1]](
+        *sys.argv[2:]
+    )

@@ -15,6 +15,7 @@ import nbformat
 import numpy as np
 import pytest
 from browsing import open_part, saved, search
+from conftest import edits_of, run_of
 from matplotlib.image import imread
 from playwright.sync_api import expect
 
@@ -39,7 +40,7 @@ def test_search_click_zoom_and_threshold(page, visit, tmp_path):
     for i, concept in enumerate(lattice):
         page.locator(".lnb-node").nth(i).click()
         if not concept.extent:
-            expect(panel).to_contain_text("No object has")
+            expect(panel).to_contain_text("No object fits")
             continue
         expect(panel).to_contain_text(f"Objects{', '.join(concept.extent)}")
         expect(panel).to_contain_text(f"More general ({len(lattice.upper_neighbours(i))})")
@@ -143,21 +144,44 @@ def test_ordinary_tasks_in_the_explorer(page, visit, animals, tmp_path):
 
     group = next(group for group in ln.taxonomy(animals) if not group.lacks)
     page.get_by_role("treeitem", name=f"{group.name} {len(group.objects)}", exact=True).click()
-    expect(panel).to_contain_text(f"Objects{', '.join(table.extent(group.marks))}More")
+    assert set(panel.locator(".lnb-long").first.inner_text().split(", ")) == set(group.objects)
     expect(page.locator(".lnb-node.chosen")).to_have_count(1)
 
 
-def test_the_threshold_moves_the_lattice_and_never_contradicts_the_tree(page, visit, animals, tmp_path):
+def test_at_each_threshold_every_view_has_the_same_objects(page, visit, animals, tmp_path):
     visit(ln.write_run(animals, tmp_path) / "report.html")
+    for part in "The concept lattice", "Implications":
+        open_part(page, part)
+    steps, seen = json.loads(page.locator("#data").text_content())["steps"], set()
+    search(page, "eats fish, eats fish")
+    for step in 0, len(steps) // 2, len(steps) - 1:
+        page.get_by_label("Threshold").fill(str(step))
+        table = animals.context(threshold=steps[step]["threshold"])
+        seen.add(members := table.extent("eats fish"))
+        expect(page.locator(".lnb-panel .lnb-link")).to_have_text(list(members))
+        expect(page.locator(".lnb-details .lnb-long")).to_have_text(", ".join(members))
+        assert page.evaluate("store.state.table.extent(store.state.selection.asked).length") == len(members)
+        expect(page.locator(".lnb-node.chosen")).to_contain_text(f"{len(members)} object")
+        basis = table.implications(1)
+        rules = page.locator(".lnb-rules > details:not(:has-text('except')) p")
+        assert rules.all_text_contents() == [", ".join(table.extent(rule.premise)) for rule in basis]
+    assert len(seen) == 3 and "not the run's own" in page.locator(".lnb-status").inner_text()
+    search(page, members[0])
+    expect(page.locator(".lnb-cells [aria-pressed=true]:text-is('Yes')")).to_have_count(len(table.intent(members[0])))
+
+
+def test_a_selection_is_the_same_objects_in_both_panels(page, visit, tmp_path):
+    has = {"ham": ["salt and pepper", "pink"], "egg": ["salt and pepper"], "rose": ["pink"], "fig": ["salt"]}
+    run = ln.revise(run_of(ln.Context.from_dict(has)), edits=edits_of(("add", "mine", ""), ("move", "ham", "mine")))
+    visit(ln.write_run(run, tmp_path) / "report.html")
     open_part(page, "The concept lattice")
-    steps, table = json.loads(page.locator("#data").text_content())["steps"], animals.context()
-    strict = animals.context(threshold=steps[-1]["threshold"])
-    name = next(g for g in table.objects if strict.intent(g) and strict.intent(g) != table.intent(g))
-    search(page, name)
-    page.get_by_label("Threshold").fill(str(len(steps) - 1))
-    expect(page.locator(".lnb-details")).to_contain_text(f"Attributes{', '.join(strict.intent(name))}Objects")
-    expect(page.locator(".lnb-cells [aria-pressed=true]:text-is('Yes')")).to_have_count(len(table.intent(name)))
-    expect(page.locator(".lnb-status")).to_contain_text("not the run's own")
+    for query, names in ("mine, pink", "ham"), ("salt and pepper and pink", "ham"):
+        search(page, query)
+        expect(page.locator(".lnb-panel .lnb-link")).to_have_text(names.split())
+        expect(page.locator(".lnb-details .lnb-long").first).to_have_text(", ".join(names.split()))
+    page.locator(".lnb-details button", has_text="− pink").click()
+    page.locator(".lnb-node").first.click()
+    expect(page.locator(".lnb-panel h3")).to_have_text("All objects")
 
 
 def test_the_heat_map_is_opaque_frames_earlier_answers_and_heeds_an_earlier_search(page, visit, animals, tmp_path):
@@ -169,7 +193,9 @@ def test_the_heat_map_is_opaque_frames_earlier_answers_and_heeds_an_earlier_sear
     open_part(page, "The concept lattice")
     page.get_by_role("button", name="Heat map", exact=True).click()
     page.wait_for_timeout(300)
-    pixels = (255 * imread(saved(page, "Save the heat map", tmp_path))).round().reshape(-1, 4)
+    picture = (255 * imread(saved(page, "Save the heat map", tmp_path))).round()
+    assert picture.shape[0] > 2 * 17 * len(run.objects) and picture[20, 20].tolist() == [0, 34, 78, 255], "whole; a key"
+    pixels = picture[300:].reshape(-1, 4)
     colours = set(map(tuple, pixels.astype(int).tolist()))
     assert (pixels[:, 3] == 255).all() and (0, 158, 115, 255) in colours
     assert page.locator(".lnb-heat").evaluate("map => map.scrollTop") > 0
@@ -223,7 +249,7 @@ def test_a_correction_in_jupyterlab_comes_back_as_a_context(page, lab, tmp_path)
     run_cell(0)
     page.get_by_role("treeitem").first.click()
     page.get_by_label("Name of the group").fill("my own")
-    page.locator(".lnb-members .lnb-link").first.click()
+    page.locator(".lnb-members .lnb-link").last.click()
     answer = page.locator(".lnb-cells [aria-pressed=false]").first
     cell = tuple(answer.get_attribute("aria-label").split(":")[0].split(", "))
     answer.click()

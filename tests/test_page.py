@@ -72,7 +72,8 @@ def test_every_action_by_mouse_and_then_the_command_as_pasted(page, visit, cli, 
     expect(page.locator(".lnb-edits strong")).to_have_text("9 edits")
 
     saved(page, "Download edits", tmp_path)
-    cli(*shlex.split(page.locator(".lnb-edits code").inner_text())[1:])
+    assert "spread" not in (command := page.locator(".lnb-edits code").inner_text())
+    cli(*shlex.split(command)[1:], "--no-spread")
     revised = ln.load_run(tmp_path / "my $run's-revised")
     assert revised.context().to_pandas().stack()[revised.labelled.ravel()].to_dict() == {asked: True, later: False}
     assert shape_of(revised) == shape_in(page) and len(shape_of(revised)) == 7
@@ -103,6 +104,8 @@ def test_the_page_and_revise_agree_on_random_edits(page, visit, seed, tmp_path):
         edit = random_edit(run, random, step) if step % 3 else ("no", *start.suggest_cells(60)[step])
         if edit[0] == "define":  # which the page does not offer
             edit = "yes", str(random.choice(start.objects)), str(random.choice(start.attributes))
+        if step % 10 == 5 and run.tree.nodes:
+            edit = ["yes", "no"][step % 4 // 2], str(random.choice(start.objects)), str(random.choice([*run.tree.node]))
         taken = page.evaluate("([action, subject, target]) => store.edit({action, subject, target})", list(edit))
         if taken:
             accepted.append(edit)
@@ -182,7 +185,7 @@ def test_search_finds_what_was_meant(page, visit, countries):
     open_part(page, "The concept lattice")
     search(page, "German, Spanish")
     for part in panel, page.locator(".lnb-details"):
-        expect(part).to_contain_text("No object has both.")
+        expect(part).to_contain_text("No object fits.")
     expect(page.locator(".lnb-node.chosen")).to_have_count(0)
 
 
@@ -195,7 +198,7 @@ def test_the_keyboard_is_enough_and_a_selection_outlasts_a_reload(page, visit, c
     for key in "Tab", "ArrowDown", "Enter":
         page.keyboard.press(key)
     expect(page.locator(".lnb-panel")).to_be_focused()
-    for key in "Tab", "Tab", "Control+a", "Q", "Enter", "Tab", "Tab", "ArrowDown", "Tab", "Enter":  # rename, then merge
+    for key in "Tab", "Tab", "Control+a", "Q", "Enter", "Tab", "Tab", "ArrowDown", "Enter":  # rename, then merge
         page.keyboard.press(key)
     expect(page.get_by_role("status")).to_contain_text("You merged “Q” into “French”")
     page.reload()
@@ -204,7 +207,7 @@ def test_the_keyboard_is_enough_and_a_selection_outlasts_a_reload(page, visit, c
     expect(page.get_by_label("Name of the group")).to_have_count(0)
 
 
-def test_members_come_least_sure_first_and_a_suggested_name_can_be_accepted(page, visit, tmp_path):
+def test_members_come_most_typical_first_and_a_suggested_name_can_be_accepted(page, visit, tmp_path):
     run = ln.load_run(Path(__file__).parent / "fixtures/run-v2-ask.npz")
     tree = ln.taxonomy(run).tree
     largest = ln.taxonomy(run)[0]
@@ -214,7 +217,9 @@ def test_members_come_least_sure_first_and_a_suggested_name_can_be_accepted(page
     visit(ln.write_run(run, tmp_path) / "report.html")
     group(page, "critters").click()
     sure = [int(text.split("%")[0]) for text in page.locator(".lnb-members .lnb-note").all_inner_texts()]
-    assert sure == sorted(sure) and len(sure) == len(largest.objects)
+    assert sure == sorted(sure, reverse=True) and len(sure) == len(largest.objects)
+    page.get_by_role("button", name="Least sure first").click()
+    expect(page.locator(".lnb-members .lnb-note").first).to_contain_text(f"{min(sure)}%")
     page.get_by_role("button", name="Accept this name").click()
     revised = ln.revise(run, edits=saved(page, "Download edits", tmp_path))
     assert (ln.taxonomy(revised)[0].name, ln.taxonomy(revised)[0].named_by) == ("critters", "user")

@@ -8,9 +8,10 @@ from __future__ import annotations
 import textwrap
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import count
+from pathlib import Path
 from typing import Any, overload
 
 from .errors import InputError, some, warn
@@ -55,6 +56,7 @@ class Rows(Sequence[str]):
     columns: Columns = Columns()
     opening: str = ""  # that most texts share
     removed: tuple[Row, ...] = ()  # by an edit, so that a later file does not bring them back
+    source: str = field(default="", compare=False)  # the name of their first file, without its folder
 
     def __len__(self) -> int:
         return len(self.each)
@@ -203,10 +205,11 @@ def _check_keys(found: Mapping[int, Row], path: PathLike) -> None:
 def read_objects(path: PathLike, sheet: str | None = None, columns: Columns = Columns()) -> Rows:
     "The objects in a file."
     if columns == Columns():
-        return Rows(tuple(identified([Row(name) for name in read_entries(path, sheet)])))
-    return _objects(
-        *headed_rows(path, sheet, [*filter(None, (columns.name, columns.id))], columns.texts), columns, path
-    )
+        rows = Rows(tuple(identified([Row(name) for name in read_entries(path, sheet)])))
+    else:
+        named = [*filter(None, (columns.name, columns.id))]
+        rows = _objects(*headed_rows(path, sheet, named, columns.texts), columns, path)
+    return replace(rows, source=Path(path).name)
 
 
 def objects_in_frame(frame: Any, columns: Columns) -> Rows:

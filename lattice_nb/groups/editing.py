@@ -144,6 +144,17 @@ def _move(tree: Tree, rows: Rows, subject: str, target: str, where: str) -> Tree
     return replace(tree, homes=tree.homes | {row.id: (home,) if home else ()}, moved=moved)
 
 
+def _joined(tree: Tree, rows: Rows, edit: Edit, where: str) -> Tree:
+    row, (tree, id) = rows.find(edit.subject, where), _touched(tree, group_called(edit.target, tree, where).id, where)
+    homes = {home for home in tree.homes[row.id] if edit.action == "yes" or id not in tree.paths[home]}
+    if edit.action == "yes":
+        homes.add(id)
+    elif id in tree.groups_of(row.id) and tree.node[id].parent:
+        homes.add(tree.node[id].parent)
+    moved = tuple(dict.fromkeys([*tree.moved, row.id]))
+    return replace(tree, homes=tree.homes | {row.id: most_specific(tree, homes)}, moved=moved)
+
+
 def _with_new(rows: Rows, name: str, where: str) -> Rows:
     if not name:
         raise InputError(f"{where}: a new object needs a name. Fill it in.")
@@ -219,6 +230,8 @@ def applied(
     action, subject, target = edit
     if action == "remove":
         return with_rows(tree, rows := _without(rows, subject, target, where)), rows
+    if action in ANSWERS:
+        return _joined(tree, rows, edit, where), rows
     if action == "new":
         action, rows = "move", _with_new(rows, subject, where)
     if action == "move":

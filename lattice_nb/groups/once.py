@@ -14,7 +14,7 @@ from typing import NamedTuple
 from ..files.errors import InputError, counted, warn
 from ..files.rows import Rows
 from ..files.writing import folded
-from .editing import ACTIONS, Splitter, applied
+from .editing import ANSWERS, Splitter, applied
 from .tree import Edit, Traits, Tree
 
 # %% ../../nbs/groups/08_once.ipynb #3ba72671
@@ -26,6 +26,11 @@ class Line(NamedTuple):
     checklist: str = ""  # the file, if that lists cells in no order, so that its lines must agree
     mark: str = ""  # from the report: the run's stamp, a slash and the edit's id
     source: int = 0  # which of the files that were handed in together
+    of_group: bool = False  # whether it is a yes or a no about a group, and so no answer about a cell
+
+    @property
+    def is_answer(self) -> bool:
+        return self.edit.action in ANSWERS and not self.of_group
 
 
 def unseen(lines: Sequence[Line], tree: Tree) -> list[Line]:
@@ -51,6 +56,8 @@ def _say_passed(count: int) -> None:
 # %% ../../nbs/groups/08_once.ipynb #de764235
 _OVERRULED_BY = {
     "move": ("move",),
+    "yes": ("move",),
+    "no": ("move",),
     "parent": ("parent",),
     "define": ("define",),
     "rename": ("rename",),
@@ -64,7 +71,7 @@ _OVERRULED_BY = {
 
 
 def _subject(edit: Edit, tree: Tree, rows: Rows) -> str:
-    if edit.action in ("move", "new", "remove"):
+    if edit.action in ("move", "new", "remove", *ANSWERS):
         found = rows.candidates(edit.subject)
         return found[0].label if len(found) == 1 else edit.subject
     return folded(tree.node[edit.subject].name if edit.subject in tree.node else edit.subject)
@@ -99,13 +106,13 @@ def _applied_before(lines: Sequence[Line], tree: Tree, rows: Rows) -> int:
 # %% ../../nbs/groups/08_once.ipynb #c15ea662
 def _is_spent(line: Line, tree: Tree) -> bool:
     "Whether an edit that has failed is one that uses up its subject or its name, and was applied before."
-    return line.edit in tree.edits and line.edit.action not in ("move", "parent", "define") and not line.mark
+    return line.edit in tree.edits and line.edit.action not in ("move", "parent", "define", *ANSWERS) and not line.mark
 
 
 def edited(tree: Tree, traits: Traits, lines: Sequence[Line], splitter: Splitter | None = None) -> tuple[Tree, Rows]:
     "`tree` and its rows after those of `lines` that are not answers, and are new."
     rows, passed = traits.rows, 0
-    for _, of_one_file in groupby((line for line in lines if line.edit.action in ACTIONS), lambda line: line.source):
+    for _, of_one_file in groupby((line for line in lines if not line.is_answer), lambda line: line.source):
         file, done = list(of_one_file), list[Edit]()
         for line in file[_applied_before(file, tree, rows) :]:
             try:

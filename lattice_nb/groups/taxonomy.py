@@ -21,6 +21,7 @@ from ..fca.concepts import Names
 from ..fca.context import Context, chosen
 from ..files.errors import counted
 from ..files.names import numbered
+from ..files.rows import Row
 from ..files.writing import PathLike, folded, listed
 from .choosing import Grouping
 from .drafting import is_kind
@@ -30,8 +31,8 @@ if TYPE_CHECKING:
     from lattice_nb.views.boxes import Picture
 
 # %% auto #0
-__all__ = ['MOST_IN_VIEW', 'MEMBER_HEADINGS', 'Group', 'sureness', 'outline', 'few', 'exceptions_of', 'Taxonomy', 'members_table',
-           'counts_table', 'shown']
+__all__ = ['MOST_IN_VIEW', 'MEMBER_HEADINGS', 'Group', 'sureness', 'outline', 'few', 'exceptions_of', 'Taxonomy', 'ranked_homes',
+           'members_table', 'counts_table', 'shown']
 
 # %% ../../nbs/groups/05_taxonomy.ipynb #7f8f24b7
 @dataclass(frozen=True, eq=False)
@@ -215,18 +216,24 @@ class Taxonomy(Sequence[Group]):
 MEMBER_HEADINGS = ("id", "object", "group", "path", "also in", "confidence")
 
 
+def ranked_homes(tree: Tree, traits: Traits, rows: Sequence[Row]) -> Iterator[dict[str, float]]:
+    "For each of `rows`, its homes with its chance of belonging in each. The one that counts comes first."
+    sure = sureness(tree, traits)
+    rank = {node.id: (node.touched or is_kind(node, traits), len(tree.paths[node.id])) for node in tree.nodes}
+    for row in rows:
+        homes = most_specific(tree, set(tree.homes[row.id]))
+        chance = {id: float(sure[id][traits.place[row.id]]) if row.id in traits.place else 1.0 for id in homes}
+        yield dict(sorted(chance.items(), key=lambda home: (rank[home[0]], home[1]), reverse=True))
+
+
 def members_table(tree: Tree, traits: Traits) -> pd.DataFrame:
     "The work of `Taxonomy.members`."
-    sure, lines = sureness(tree, traits), []
-    rank = {node.id: (node.touched or is_kind(node, traits), len(tree.paths[node.id])) for node in tree.nodes}
-    for row in (in_order := sorted(traits.rows.each, key=lambda row: row.id)):
-        homes = most_specific(tree, set(tree.homes[row.id]))
-        chance = {id: sure[id][traits.place[row.id]] if row.id in traits.place else 1.0 for id in homes}
-        ordered = sorted(homes, key=lambda id: (rank[id], chance[id]), reverse=True)
-        path = [tree.node[id].name for id in tree.paths[ordered[0]]] if homes else [""]
-        others = listed(tree.node[id].name for id in ordered[1:])
-        confidence = round(float(chance[ordered[0]]), 3) if homes else np.nan
-        lines.append((row.key, row.label, path[-1], listed(path, " > "), others, confidence))
+    in_order, lines = sorted(traits.rows.each, key=lambda row: row.id), []
+    for row, homes in zip(in_order, ranked_homes(tree, traits, in_order)):
+        home, *others = homes or [""]
+        path = [tree.node[id].name for id in tree.paths[home]] if home else [""]
+        also, confidence = listed(tree.node[id].name for id in others), round(homes.get(home, np.nan), 3)
+        lines.append((row.key, row.label, path[-1], listed(path, " > "), also, confidence))
     own = pd.DataFrame([dict(row.cells) for row in in_order]).fillna("")
     theirs = (f"{name} (original)" if folded(name) in MEMBER_HEADINGS else name for name in map(str, own))
     names = numbered([*MEMBER_HEADINGS, *theirs])

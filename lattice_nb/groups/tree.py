@@ -227,15 +227,15 @@ def followed(tree: Tree, before: Traits, after: Traits) -> Tree:
         np.reshape([traits.failures(node) for node in tree.nodes], (len(ids), len(traits.place))).T  # [place, group]
         for traits in (before, after)
     )
-    homes = {}
+    homes = {row.id: Names() for row in after.rows.each if row.id not in before.rows.by_id} | tree.homes
     for row, i in after.place.items():
-        if row not in before.place and row not in moved:
+        if row in moved or row not in homes:
+            continue
+        if row not in before.place:
             homes[row] = most_specific(tree, set(chosen(ids, now[i] == 0)))
-        elif row in moved or ((old := was[before.place[row]]) == now[i]).all():
-            homes[row] = tree.homes[row]
-        else:
+        elif ((old := was[before.place[row]]) != now[i]).any():
             homes[row] = _homes(tree, row, *(set(chosen(ids, m)) for m in (now[i] == 0, old == 0, now[i] > old)))
-    return with_rows(replace(tree, homes=tree.homes | homes), after.rows)
+    return replace(tree, homes=homes)
 
 # %% ../../nbs/groups/02_tree.ipynb #1215de72
 def _changes(before: Tree, after: Tree, id: str, rows: Rows) -> list[str]:

@@ -21,7 +21,6 @@ from ..files.names import finder
 from ..files.rows import Rows, as_shown, with_texts
 from ..files.writing import PathLike, checksum_of, folded
 from ..groups.drafting import drafted, is_kind, split_by_table, with_settings
-from ..groups.editing import ANSWERS
 from ..groups.once import Line, edited, unseen
 from ..groups.sheets import read_edits
 from ..groups.taxonomy import Taxonomy, shown
@@ -108,7 +107,7 @@ def _answers(labels: pd.DataFrame | None, lines: Sequence[Line], rows: Rows, col
     if labels is not None and not labels.isna().all(axis=None):
         answers = label_table(labels, rows, columns)
     place, first = {row.id: i for i, row in enumerate(rows.each)}, dict[tuple[str, int, int], Line]()
-    for line in [line for line in lines if line.edit.action in ANSWERS]:
+    for line in [line for line in lines if line.is_answer]:
         where, (action, subject, target), checklist, *_ = line
         cell = place[rows.find(subject, where).id], column_of(target, where)
         if checklist and (earlier := first.setdefault((checklist, *cell), line)).edit.action != action:
@@ -193,6 +192,13 @@ def _lines(sources: Sequence[Edits], tree: Tree, traits: Traits) -> list[Line]:
     return [line._replace(source=i) for i, source in enumerate(sources) for line in read_edits(source, tree, traits)]
 
 
+def _told_apart(lines: Sequence[Line], tree: Tree, columns: Names) -> list[Line]:
+    "`lines`, with each yes or no marked that names a group and none of the `columns`."
+    named = {folded(text) for line in lines if line.edit.action in ("add", "rename") for text in line.edit[1:]}
+    groups = {*tree.called, *named, *(f"g{tree.issued + n}" for n in range(1, len(lines)))} - set(map(folded, columns))
+    return [line._replace(of_group=folded(line.edit.target) in groups) for line in lines]
+
+
 def revise(
     run: Run,
     corrections: pd.DataFrame | None = None,  # answers, as 1, 0 and NaN
@@ -233,13 +239,17 @@ def revise(
     rows = with_texts(rows, texts)
     grown = None if objects is attributes is texts is None else _grown(run, rows, attributes)
     columns = tuple(dict.fromkeys([*(grown[0].attributes if grown else ()), *run.traits.columns]))
-    asked = by_column(lines, tree, run.traits) if isinstance(run.sorting, Placed) else lines
+    if isinstance(run.sorting, Placed):
+        asked = by_column(lines, tree, run.traits)
+    else:
+        asked = lines = _told_apart(lines, tree, columns)
     answers = _answers(corrections, asked, rows.read, columns)
 
     table, sorting, origin = run.table, run.sorting, run.origin
     if grown:
         table, sorting = _with_words(run, *grown, access)
         origin = replace(origin, warnings=tuple(dict.fromkeys(origin.warnings + grown[0].warnings)))
+    unanswered = traits_of(rows, table, sorting)
     if table and (news := _news_for(table, answers)) is not None:
         table = table.answered(news, spread)
     if sorting and (news := _news_for(sorting, answers)) is not None:
@@ -247,7 +257,9 @@ def revise(
         tree = without_overruled(tree, rows.read, earlier, sorting)
 
     traits, parts = traits_of(rows, table, sorting), Parts(rows, table, sorting, access, spread)
-    tree, rows = edited(followed(tree, run.traits, traits), traits, lines, parts.split)
+    before_edits = traits if isinstance(sorting, Placed) else unanswered
+    tree, rows = edited(followed(tree, run.traits, before_edits), traits, lines, parts.split)
+    tree = followed(tree, before_edits, traits)
     arrived = [row for row in rows.each if row.id not in run.rows.by_id and row.id not in tree.moved]
     if isinstance(sorting, Placed):
         tree = with_given_homes(tree, arrived, sorting.sorter.group_column)
@@ -265,9 +277,9 @@ def revise(
 def edited_taxonomy(context: Context, size: int | None, edits: Sequence[PathLike]) -> Taxonomy:
     "The taxonomy of `context`, after the `edits` in some files."
     found = taxonomy(context, size)
-    for where, edit, *_ in (lines := _lines(edits, found.tree, found.traits)):
-        if edit.action in (*ANSWERS, "remove"):
-            raise InputError(f"{where}: only a run takes answers and removals. Change the table's own file.")
+    for line in (lines := _told_apart(_lines(edits, found.tree, found.traits), found.tree, context.attributes)):
+        if line.is_answer or line.edit.action == "remove":
+            raise InputError(f"{line.where}: only a run takes answers and removals. Change the table's own file.")
     tree, rows = edited(found.tree, found.traits, lines)
     return shown(tree, replace(found.traits, rows=rows))
 

@@ -62,6 +62,7 @@ class SavedRows(Struct):
     columns: Settings  # the headings that they were read under
     opening: str = ""
     removed: list[SavedRow] = []
+    source: str = ""
 
 
 class SavedRule(Struct):

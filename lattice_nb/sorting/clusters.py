@@ -35,6 +35,7 @@ class Clustering:
     reach: float = 5  # the rank over which a neighbour's weight falls by a factor of e
     texts_per_reach: int = 25  # so that a short list has a shorter reach
     apart: float = 0.75  # the distance at which two clusters stay two, if no number is asked for
+    doubt: float = 0.1  # the share of each text's lesson that is spread over all the clusters
     kin: float = 0.8  # the cosine distance within which the centres of clusters get one parent
 
 # %% ../../nbs/sorting/09_clusters.ipynb #9f9db3c6

@@ -120,7 +120,7 @@ def groups_for(
     english = list(dict.fromkeys([*names, *(name for _, name in parents)]))
     spoken = dict(zip(english, translated(english, judge, tree.language, taken)))
     tree = _with_groups(tree, parent, [spoken[n] for n in names], [(family, spoken[n]) for family, n in parents])
-    return tree, steps @ clusters
+    return tree, (1 - Clustering.doubt) * steps @ clusters + Clustering.doubt / clusters.shape[1]
 
 # %% ../../nbs/sorting/11_drafts.ipynb #d39dd4da
 def _grown(

@@ -64,17 +64,17 @@ class EncoderReader(Reader):
 # %% ../../nbs/sorting/07_placed.ipynb #d17bada0
 def verdict_on(sure: Floats, homeless: int, notes: Names) -> Verdict:
     "How far to trust a sorting in which the rows that have a home are so `sure` of it."
-    wrong, rows = float((1 - sure).sum()), counted(len(sure), "row")
-    left = [f"No category fits {counted(homeless, 'other row')}."] if homeless else []
+    wrong, rows = float((1 - sure).sum()), counted(len(sure) + homeless, "row")
+    left = [f"No group fits {homeless:,} of them."] if homeless else []
     if not wrong and not homeless:
         return Verdict("checked", ("Every row is where you put it.",), 0.0)
     fewest, most = likely_range(wrong)
     level = "usable" if sure.sum() >= ROUGH * (len(sure) + homeless) else "rough"
     said = [
         "This sorting is a usable draft, with mistakes." if level == "usable" else "This sorting is rough.",
-        f"About {round(sure.sum()):,} of {rows} should be in the right group, "
-        f"and between {fewest:,} and {min(most, int((sure < 1).sum())):,} in a wrong one.",
-        "Next, move or confirm the least sure rows. Each of them teaches the rest.",
+        f"About {round(sure.sum()):,} of {rows} are in the right group, by its own estimate, "
+        f"and between {fewest:,} and {min(most, int((sure < 1).sum())):,} are in a wrong one.",
+        "Next, move or confirm the least sure rows.",
     ]
     return Verdict(level, (*said[:2], *left, *notes, said[2]), wrong)
 

@@ -206,6 +206,8 @@ def taught(
         said[:, unread] = np.nan  # a description takes the place of the cluster
     signs = replace(signs, meanings=meanings, said=said)
     held = np.where(spread and bool(unread or ((labels == 1) != (before == 1)).any()), FREE, placed.homes)
+    if not spread:
+        held[np.isin(held, [j for j, category in enumerate(categories) if not category.group])] = NO_HOME
     return tree, placed_from(replace(placed.sorter, categories=categories), signs, tuple(rows), labels, held)
 
 # %% ../../nbs/sorting/08_placing.ipynb #bcb037b8

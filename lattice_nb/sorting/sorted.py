@@ -34,6 +34,7 @@ from ..scoring.confidence import Results, Tally, judge, padded, tempered
 from ..scoring.labels import object_features
 from .kinds import Search, find_kinds, narrower_nouns
 from .nouns import Kind, Sorting, filled, in_scope, read_kinds, with_doubts
+from .placed import verdict_on
 
 # %% auto #0
 __all__ = ['strengths_of', 'Inquiry', 'Opinion', 'opinion_of', 'sorted_from', 'Sorted', 'sort_rows', 'sort_more',
@@ -102,7 +103,11 @@ def sorted_from(
     unasked = pd.DataFrame(~opinion.asked & ~known, columns=nouns)
     chance = with_doubts(sorter.kinds, pd.DataFrame(believed, columns=nouns), unasked).to_numpy()
     confidence = np.where(made.crosses, chance, 1 - chance)
-    verdict = judge(made.crosses, confidence, nouns, opinion.doubts, opinion.notes, audit=tally.last)
+    if opinion.doubts or tally.last:
+        verdict = judge(made.crosses, confidence, nouns, opinion.doubts, opinion.notes, audit=tally.last)
+    else:
+        sure = np.where(made.crosses, chance, 1).min(axis=1)[made.crosses.any(axis=1)]
+        verdict = verdict_on(sure, len(objects) - len(sure), opinion.notes)
     return Sorted(sorter, opinion, Results(objects, tuple(nouns), labels, scores, made, confidence, verdict, tally))
 
 # %% ../../nbs/sorting/03_sorted.ipynb #eab9cff7

@@ -5,32 +5,66 @@ var SVG_TAGS = /* @__PURE__ */ new Set(["svg", "g", "path", "rect", "text"]);
 function make(tag, attributes = {}, ...children) {
   const node = SVG_TAGS.has(tag) ? document.createElementNS("http://www.w3.org/2000/svg", tag) : document.createElement(tag);
   for (const [name, value] of Object.entries(attributes)) {
-    if (name.startsWith("on")) node.addEventListener(name.slice(2), value);
-    else node.setAttribute(name, value);
+    if (name.startsWith("on")) Object.assign(node, { [name]: (event) => void value(event) });
+    else if (value !== null) node.setAttribute(name, value);
   }
   node.append(...children);
   return node;
 }
-function button(text, act, more = {}) {
-  const onclick = (event) => event.detail < 2 && act();
-  return make("button", { type: "button", onclick, "data-key": text, ...more }, text);
+var button = (text, act, more = {}) => make("button", { type: "button", onclick: act, "data-key": text, ...more }, text);
+var DOUBLE_CLICK = 150;
+var lastClick = 0;
+function onceButton(text, act, more = {}) {
+  function onclick({ detail, timeStamp }) {
+    if (detail < 2 || timeStamp - lastClick > DOUBLE_CLICK) act();
+    lastClick = timeStamp;
+  }
+  return button(text, act, { ...more, onclick });
 }
 var note = (text) => make("p", { class: "lnb-note" }, text);
+var LISTENERS = ["onclick", "onsubmit", "onkeydown", "onblur", "ontoggle", "ondragstart", "ondragover", "ondrop"];
+var keyOf = (node) => `${node.nodeName} ${node.dataset?.key ?? ""}`;
+function morph(old, fresh) {
+  if (old instanceof Text) {
+    if (old.data !== fresh.data) old.data = fresh.data;
+    return;
+  }
+  const value = fresh.getAttribute("value");
+  if (value !== old.getAttribute("value") && value !== old.value) old.value = value;
+  for (const { name } of [...old.attributes])
+    if (name !== "open" && !fresh.hasAttribute(name)) old.removeAttribute(name);
+  for (const { name, value: value2 } of fresh.attributes) if (old.getAttribute(name) !== value2) old.setAttribute(name, value2);
+  for (const name of LISTENERS) old[name] = fresh[name];
+  if (old.type === "checkbox") old.checked = fresh.checked;
+  reconcile(old, [...fresh.childNodes]);
+}
+function reconcile(element, children) {
+  const spare = /* @__PURE__ */ new Map();
+  for (const node of element.childNodes) spare.set(keyOf(node), [...spare.get(keyOf(node)) ?? [], node]);
+  const wanted = children.map((fresh) => {
+    const old = spare.get(keyOf(fresh))?.shift();
+    if (old && old !== fresh) morph(old, fresh);
+    return old ?? fresh;
+  });
+  for (const node of [...spare.values()].flat()) element.removeChild(node);
+  wanted.forEach((node, i) => {
+    if (element.childNodes[i] !== node) element.insertBefore(node, element.childNodes[i] ?? null);
+  });
+}
 function refill(element, ...children) {
+  const root = (
+    /** @type {Document} */
+    element.getRootNode()
+  );
   const active = (
-    /** @type {any} */
-    element.getRootNode().activeElement
+    /** @type {HTMLElement | null} */
+    element.contains(root.activeElement) ? root.activeElement : null
   );
-  const hadFocus = element.contains(active) && active !== element;
-  element.replaceChildren(...children);
-  if (!hadFocus) return;
-  const keyed = (
-    /** @type {HTMLElement[]} */
-    [...element.querySelectorAll("[data-key]")]
-  );
-  const same = keyed.find((node) => node.dataset.key === active.dataset.key);
-  if (!same && !element.hasAttribute("tabindex")) element.tabIndex = -1;
-  (same ?? element).focus({ preventScroll: true });
+  const nodes = children.map((child) => typeof child === "string" ? new Text(child) : child);
+  reconcile(element, nodes);
+  if (!active || active === root.activeElement) return;
+  if (!element.hasAttribute("tabindex")) element.tabIndex = -1;
+  (active.isConnected ? active : element).focus({ preventScroll: true });
 }
 function download(name, content) {
   make("a", { href: content instanceof Blob ? URL.createObjectURL(content) : content, download: name }).click();
@@ -45,81 +79,6 @@ var percent = (chance) => `${chance === 1 ? 100 : Math.min(99, Math.round(100 * 
 var tidy = (text) => text.trim().replace(/\s+/g, " ");
 var folded = (text) => tidy(text).normalize("NFKC").toUpperCase().toLowerCase();
 var plain = (text) => folded(text).normalize("NFKD").replace(/\p{M}/gu, "");
-
-// lattice_nb/static/modules/bar.js
-function cell(text) {
-  const bare = text.replace(/^'+/, "");
-  return `"${(/^[=+\-@]/.test(bare) || bare !== tidy(bare) ? `'${text}` : text).replaceAll('"', '""')}"`;
-}
-function hashOf(text, start = 0) {
-  let hash = start;
-  for (let i = 0; i < text.length; i++) hash = Math.imul(hash, 31) + text.charCodeAt(i) >>> 0;
-  return hash;
-}
-function marked(data, edits) {
-  let hash = 0;
-  return edits.map((edit, i) => {
-    hash = hashOf(JSON.stringify(edit), hash);
-    return [...edit, `run ${data.taxonomy?.stamp}/${data.id.slice(0, 8)}-${i + 1}-${hash.toString(36)}`];
-  });
-}
-function editsFile({ data, edits }) {
-  const own = edits.filter(({ action }) => action !== "skip").map(({ action, subject, target }) => [action, subject, target]);
-  const head = ["action", "subject", "target"];
-  const rows = data.chance ? [[...head, "edit"], ...marked(data, own)] : [head, ...data.taxonomy?.earlier ?? [], ...own];
-  const text = rows.map((row) => `${row.map(cell).join()}\r
-`).join("");
-  return { name: `edits-${data.id.slice(0, 8)}-${hashOf(text).toString(36)}.csv`, text, size: own.length };
-}
-function command({ data, table }, file) {
-  const here = decodeURIComponent(location.pathname).replace(/\/[^/]*$/, "").replace(/^\/(?=\w:)/, "");
-  const folder = location.protocol === "file:" ? here : "RUN";
-  const out = folder.replace(
-    /(-revised(?:-(\d+))?)?$/,
-    (_, again, n) => again ? `-revised-${Number(n ?? 1) + 1}` : "-revised"
-  );
-  const quoted = (path) => {
-    if (/^[\w/.:-]+$/.test(path)) return path;
-    return /^\w:/.test(path) ? `"${path}"` : `'${path.replaceAll("'", "'\\''")}'`;
-  };
-  const start = data.chance ? `revise ${quoted(folder)}` : `lattice ${quoted(`${folder}/context.csv`)} --groups ${data.taxonomy?.size}`;
-  return `lattice-nb ${start} --edits ${file}${table.answers.size ? " --no-spread" : ""} --out ${quoted(out)}`;
-}
-function editsBar(store, live) {
-  const [message, total, code] = [make("div", { role: "status" }), make("strong"), make("code", { tabindex: 0 })];
-  const how = make(
-    "div",
-    { class: "lnb-command" },
-    make("span", {}, "Then, in the folder that you saved it to: "),
-    code
-  );
-  function save() {
-    document.activeElement?.blur();
-    const { name, text, size } = editsFile(store.state);
-    if (size) download(name, new Blob(["\uFEFF", text], { type: "text/csv" }));
-    else store.update({ message: "There are no edits to download yet." });
-  }
-  const buttons = [
-    button("Undo", store.undo, { onclick: store.undo }),
-    button("Redo", store.redo, { onclick: store.redo })
-  ];
-  const last = live ? make("span", {}, "The revised run is this widget's .run") : button("Download edits", save, { class: "lnb-primary" });
-  const element = make(
-    "section",
-    { class: "lnb-edits", "aria-label": "Your edits" },
-    make("div", {}, ...buttons, last, total, message),
-    live ? "" : how
-  );
-  function paint() {
-    const { name, size } = editsFile(store.state);
-    total.textContent = count(size, "edit");
-    const warning = store.state.unsaved ? "This browser cannot keep edits, so download them. " : "";
-    message.textContent = warning + store.state.message;
-    message.className = store.state.message.startsWith("Not done") ? "lnb-refused" : "";
-    code.textContent = size ? command(store.state, name) : "(the command appears with your first edit)";
-  }
-  return { element, paint };
-}
 
 // lattice_nb/static/modules/tree.js
 var Refusal = class extends Error {
@@ -174,8 +133,16 @@ var storedTree = ({ groups, homes, moved, issued }) => ({
   groups: new Map(groups.map((group) => [group.id, { ...group }])),
   homes: new Map(homes),
   moved: new Set(moved),
-  issued
+  issued,
+  heirs: /* @__PURE__ */ new Map(),
+  splits: /* @__PURE__ */ new Map()
 });
+var heirOf = (tree, id) => tree.heirs.has(id) ? heirOf(tree, tree.heirs.get(id) ?? "") : id;
+function calling(tree, id, columns = []) {
+  const name = id && groupOf(tree, id).name;
+  const others = [...tree.groups.values()].flatMap((other) => other.id === id ? [] : [other.name, other.id]);
+  return [...others, ...columns].some((other) => folded(other) === folded(name)) ? id : name;
+}
 function called(tree, name) {
   const group = tree.groups.get(name) ?? [...tree.groups.values()].find((one) => folded(one.name) === folded(name));
   if (!group) throw new Refusal(`There is no group \u201C${name}\u201D any more.`);
@@ -196,13 +163,23 @@ function absorb(tree, group, heir) {
     taker.rules = [...taker.rules, ...group.rules];
   }
   tree.groups.delete(group.id);
+  tree.splits.delete(group.id);
+  tree.heirs.set(group.id, heir);
   for (const child of tree.groups.values()) if (child.parent === group.id) child.parent = heir;
   for (const [name, homes] of tree.homes) {
     if (homes.includes(group.id))
       tree.homes.set(name, [...new Set(homes.map((id) => id === group.id ? heir : id))].filter(Boolean));
   }
 }
-function apply(tree, { action, subject, target }) {
+function homesAfter(tree, name, group, joins) {
+  const homes = tree.homes.get(name) ?? [];
+  const outside = homes.filter((id) => !pathTo(tree, id).includes(group.id));
+  const above = outside.length < homes.length && group.parent ? [group.parent] : [];
+  return mostSpecific(tree, joins ? [...homes, group.id] : [...outside, ...above]);
+}
+var canSplit = (tree, id) => [...tree.homes].filter(([name, homes]) => homes.includes(id) && !tree.moved.has(name)).length >= 4;
+function apply(tree, edit) {
+  const { action, subject, target } = edit;
   const targetId = () => target ? called(tree, target).id : "";
   if (action === "rename") {
     const group = called(tree, subject);
@@ -217,10 +194,16 @@ function apply(tree, { action, subject, target }) {
     const group = called(tree, subject);
     if (pathTo(tree, targetId()).includes(group.id)) throw new Refusal("A group cannot go under itself.");
     group.parent = targetId();
-  } else if (action === "move" || action === "new") {
+  } else if (action === "move" || action === "new" || action === "yes" || action === "no") {
     if (!subject) throw new Refusal("An object needs a name.");
-    tree.homes.set(subject, target ? [targetId()] : []);
+    if (action !== "new" && !tree.homes.has(subject)) throw new Refusal(`There is no object \u201C${subject}\u201D any more.`);
+    if (action === "move" || action === "new") tree.homes.set(subject, target ? [targetId()] : []);
+    else tree.homes.set(subject, homesAfter(tree, subject, called(tree, target), action === "yes"));
     tree.moved.add(subject);
+  } else if (action === "split") {
+    const { id } = called(tree, subject);
+    if (!canSplit(tree, id)) throw new Refusal("It has too few members of its own that you have not placed.");
+    tree.splits.set(id, edit);
   } else if (action === "add") {
     checkName(tree, subject);
     const parent = targetId();
@@ -233,18 +216,181 @@ function apply(tree, { action, subject, target }) {
     tree.groups.set(id, { id, name: subject, parent, by: "user", label: { has: [], lacks: [] }, rules: [] });
   }
 }
-function inOrder(tree, members, under = "", depth = 0) {
+var MOST_IN_VIEW = 200;
+function inOrder(tree, members) {
   const size = (group) => members.get(group.id)?.length ?? 0;
-  const children = [...tree.groups.values()].filter(({ parent }) => parent === under).sort((a, b) => size(b) - size(a));
-  return children.flatMap((group) => [
-    /** @type {[Group, number]} */
-    [group, depth],
-    ...inOrder(tree, members, group.id, depth + 1)
-  ]);
+  const children = new Map(["", ...tree.groups.keys()].map((id) => [id, []]));
+  for (const group of [...tree.groups.values()].sort((a, b) => size(b) - size(a)))
+    children.get(group.parent)?.push(group);
+  const below = (id, depth) => (children.get(id) ?? []).flatMap((group) => [[group, depth], ...below(group.id, depth + 1)]);
+  return below("", 0);
+}
+
+// lattice_nb/static/modules/objects.js
+var homesOf = ({ tree }, name) => mostSpecific(tree, tree.homes.get(name) ?? []);
+var namesTo = ({ tree }, id) => pathTo(tree, id).map((one) => groupOf(tree, one).name);
+var keyOf2 = ({ data, arrays }, name) => data.taxonomy?.keys[arrays.place.get(name) ?? -1] ?? "";
+function candidates(state, typed) {
+  const { tree, data, arrays } = state;
+  const found = [...tree.homes.keys()].filter((name) => {
+    const [key, own] = [keyOf2(state, name), data.taxonomy?.names[arrays.place.get(name) ?? -1] ?? ""];
+    return [name, key, key.replace(/^0+/, ""), own].some((word) => word && folded(word) === folded(typed));
+  });
+  return found.includes(typed) ? [typed] : found;
+}
+function likelyGroups({ data, arrays, tree }, name) {
+  const chances = /* @__PURE__ */ new Map();
+  for (const [id, chance] of data.review?.likely[arrays.row.get(name) ?? -1] ?? []) {
+    const heir = heirOf(tree, id);
+    if (heir) chances.set(heir, Math.min(0.999, chance + (chances.get(heir) ?? 0)));
+  }
+  return chances;
+}
+function sureness(state, name, id) {
+  const { tree, table, arrays, data } = state;
+  const g = arrays.row.get(name);
+  if (g === void 0 || tree.moved.has(name)) return 1;
+  const paths = (tree.homes.get(name) ?? []).map((home) => pathTo(tree, home)).filter((path) => path.includes(id));
+  const ids = paths.flatMap((path) => path.slice(path.indexOf(id)));
+  const likely = data.taxonomy?.exclusive ? likelyGroups(state, name) : /* @__PURE__ */ new Map();
+  const fits = ids.flatMap((one) => groupOf(tree, one).rules).map(({ has, lacks }) => [...has.map((m) => table.chance(g, m)), ...lacks.map((m) => 1 - table.chance(g, m))]);
+  return Math.max(0, ...ids.map((one) => likely.get(one) ?? 0), ...fits.map((each) => each.reduce((a, b) => a * b, 1)));
+}
+function rightness(state, name) {
+  const [home] = homesOf(state, name);
+  return home ? sureness(state, name, home) : Number(state.tree.moved.has(name));
+}
+function selected({ selection, members, table, data, tree }) {
+  if (!selection) return { title: "", names: [] };
+  if (selection.kind === "object") return { title: selection.name, names: [selection.name] };
+  if (selection.kind === "group")
+    return { title: tree.groups.get(selection.id)?.name ?? "In no group", names: members.get(selection.id) ?? [] };
+  const { asked, within: within2 } = selection;
+  const inside = within2 ? new Set(members.get(within2)) : null;
+  const parts = [...within2 ? [`in ${groupOf(tree, within2).name}`] : [], ...asked.map((m) => data.attributes[m])];
+  const names = table.extent(asked).map((g) => data.objects[g]);
+  return { title: parts.join(" + ") || "All objects", names: names.filter((name) => inside?.has(name) ?? true) };
+}
+
+// lattice_nb/static/modules/bar.js
+function cell(text) {
+  const bare = text.replace(/^'+/, "");
+  return `"${(/^[=+\-@]/.test(bare) || bare !== tidy(bare) ? `'${text}` : text).replaceAll('"', '""')}"`;
+}
+function hashOf(text) {
+  let hash = 0;
+  for (let i = 0; i < text.length; i++) hash = Math.imul(hash, 31) + text.charCodeAt(i) >>> 0;
+  return hash;
+}
+var csv = (rows) => rows.map((row) => `${row.map(cell).join()}\r
+`).join("");
+var saveCsv = (name, text) => download(name, new Blob(["\uFEFF", text], { type: "text/csv" }));
+var listed = (names, separator) => names.map((name) => name.includes(separator.trim()) || name.includes('"') ? `"${name.replaceAll('"', '""')}"` : name).join(separator);
+function membersFile(state) {
+  const { data, tree, arrays } = state;
+  const head = ["id", "object", "group", "path", "also in", "confidence"];
+  const own = data.textHeading ?? "";
+  const rows = [...tree.homes.keys()].map((name) => {
+    const [path = [], ...others] = homesOf(state, name).map((id) => namesTo(state, id));
+    const also = listed(
+      others.flatMap((names) => names.slice(-1)),
+      "; "
+    );
+    const sure = path.length ? rightness(state, name).toFixed(3) : "";
+    const text = data.texts ? [data.texts[arrays.row.get(name) ?? -1] ?? ""] : [];
+    return [keyOf2(state, name), name, path.at(-1) ?? "", listed(path, " > "), also, sure, ...text];
+  });
+  return csv([[...head, ...data.texts ? [head.includes(folded(own)) ? `${own} (original)` : own] : []], ...rows]);
+}
+function exported({ edits, tree }) {
+  const splits = [...tree.splits].filter(([id]) => canSplit(tree, id));
+  return [
+    ...edits.filter(({ action }) => action !== "skip" && action !== "split"),
+    ...splits.map(([id, edit]) => ({ ...edit, subject: calling(tree, id) }))
+  ];
+}
+function editsFile(data, edits) {
+  const rows = [
+    ["action", "subject", "target", "edit"],
+    ...data.verdict ? [] : data.taxonomy?.earlier ?? [],
+    ...edits.map(({ action, subject, target, mark = "" }) => [action, subject, target, mark])
+  ];
+  const text = csv(data.verdict ? rows : rows.map((row) => row.slice(0, 3)));
+  return { name: `edits-${data.id.slice(0, 8)}-${hashOf(text).toString(36)}.csv`, text };
+}
+function command({ data }, file) {
+  const here = decodeURIComponent(location.pathname).replace(/\/[^/]*$/, "").replace(/^\/(?=\w:)/, "");
+  const share = location.host ? `//${location.host}` : "";
+  const folder = location.protocol === "file:" ? share + here : "RUN";
+  const out = folder.replace(
+    /(-revised(?:-(\d+))?)?$/,
+    (_, again, n) => again ? `-revised-${Number(n ?? 1) + 1}` : "-revised"
+  );
+  const quoted = (path) => {
+    if (/^[\w/.:-]+$/.test(path)) return path;
+    return /^(\w:|\/\/)/.test(path) ? `"${path}"` : `'${path.replaceAll("'", "'\\''")}'`;
+  };
+  const start = data.verdict ? `revise ${quoted(folder)}` : `lattice ${quoted(`${folder}/context.csv`)} --groups ${data.taxonomy?.size}`;
+  return `lattice-nb ${start} --edits ${file} --out ${quoted(out)}`;
+}
+function editsBar(store) {
+  const { state } = store;
+  const [message, total, code] = [make("div", { role: "status" }), make("strong"), make("code", { tabindex: 0 })];
+  const learns = state.data.taxonomy?.exclusive ? "Re-sorting waits for revise. Run it" : "Then run this";
+  const how = make("div", { class: "lnb-command" }, make("span", {}, `${learns} where you saved the edits: `), code);
+  const saver = (text, act, more) => button(
+    text,
+    () => {
+      document.querySelector(".lnb-name:focus")?.blur();
+      act();
+    },
+    more
+  );
+  function saveEdits(edits) {
+    const { name, text } = editsFile(state.data, edits);
+    if (edits.length) saveCsv(name, text);
+    else store.update({ message: "There are no edits to download yet." });
+  }
+  const aside = button("", () => saveEdits([...state.aside.keys()]), { class: "lnb-refused" });
+  const buttons = [
+    button("Undo", store.undo),
+    button("Redo", store.redo),
+    saver("Download members.csv", () => saveCsv("members.csv", membersFile(state))),
+    state.live ? make("span", {}, "The revised run is this widget's .run") : saver("Download edits", () => saveEdits(exported(state)), { class: "lnb-primary" })
+  ];
+  const element = make(
+    "section",
+    { class: "lnb-edits", "aria-label": "Your edits" },
+    make("div", {}, ...buttons, total, aside, message),
+    state.live ? "" : how
+  );
+  function paint() {
+    const edits = state.live ? state.edits.filter(({ action }) => action !== "skip") : exported(state);
+    total.textContent = count(edits.length, "edit");
+    aside.textContent = `Save ${count(state.aside.size, "earlier edit")} that this run cannot take`;
+    aside.hidden = state.live || !state.aside.size;
+    const warning = state.unsaved ? "This browser cannot keep edits, so download them. " : "";
+    message.textContent = warning + state.message;
+    message.className = state.message.startsWith("Not done") ? "lnb-refused" : "";
+    code.textContent = edits.length ? command(state, editsFile(state.data, edits).name) : "(it appears with your first edit)";
+  }
+  return { element, paint };
 }
 
 // lattice_nb/static/modules/controls.js
-var nameOf = (store, id) => id ? groupOf(store.state.tree, id).name : "";
+function editGroup(store, action, id, target) {
+  const { tree } = store.state;
+  const isText = action === "rename" || action === "split";
+  return store.edit({ action, subject: calling(tree, id), target: isText ? target : calling(tree, target) });
+}
+function moveTo(store, names, id) {
+  const target = calling(store.state.tree, id);
+  return store.edit(...names.map((subject) => ({ action: (
+    /** @type {const} */
+    "move"
+  ), subject, target })));
+}
+var answerAbout = (store, subject, id, action) => store.edit({ action, subject, target: calling(store.state.tree, id, store.state.arrays.columns) });
 function textOf({ state }, name) {
   const text = state.data.texts?.[state.arrays.row.get(name) ?? -1];
   return text ? make("blockquote", { class: "lnb-text", tabindex: text.length > 300 ? 0 : -1 }, text) : "";
@@ -264,53 +410,62 @@ function answerButtons(store, g, m, blind = false) {
     )
   );
 }
+function control(label, field, verb, act) {
+  function onsubmit(event) {
+    event.preventDefault();
+    if (act(tidy(event.target.elements[0].value)) === true) event.target.reset();
+  }
+  field.setAttribute("aria-label", label);
+  field.setAttribute("data-lm-suppress-shortcuts", "true");
+  const parts = [make("span", {}, label), field, make("button", {}, verb)];
+  return make("form", { class: "lnb-control", "data-key": label, onsubmit }, ...parts);
+}
 function groupChooser(store, label, verb, act, { none, but } = {}) {
-  const groups = inOrder(store.state.tree, store.state.members).filter(([{ id }]) => !but?.(id));
+  const { tree, members } = store.state;
+  const groups = inOrder(tree, members).filter(([{ id }]) => !but?.(id));
+  const times = /* @__PURE__ */ new Map();
+  for (const { name } of tree.groups.values()) times.set(name, 1 + (times.get(name) ?? 0));
+  const option = (value, text) => make("option", { value, "data-key": value }, text);
+  function onkeydown(event) {
+    if (event.key !== "Enter") return;
+    event.preventDefault();
+    event.target.form.requestSubmit();
+  }
   const select = make(
     "select",
-    { "aria-label": label, "data-key": label },
-    make("option", { value: "?" }, "choose\u2026"),
-    ...groups.map(([{ id, name }]) => make("option", { value: id }, name)),
-    none ? make("option", { value: "" }, none) : ""
+    { onkeydown },
+    option("?", "choose\u2026"),
+    ...groups.map(
+      ([{ id, name, parent }]) => option(id, times.get(name) > 1 && parent ? `${name} (in ${groupOf(tree, parent).name})` : name)
+    ),
+    none ? option("", none) : ""
   );
-  const go = () => select.value === "?" ? store.update({ message: "Not done. Choose a group first." }) : act(select.value);
-  return make("div", { class: "lnb-control" }, make("span", {}, label), select, button(verb, go));
-}
-function nameField(label, verb, act) {
-  const go = () => act(tidy(input.value));
-  const onkeydown = (event) => event.key === "Enter" && go();
-  const input = make("input", {
-    "aria-label": label,
-    "data-key": label,
-    "data-lm-suppress-shortcuts": true,
-    onkeydown
-  });
-  return make("div", { class: "lnb-control" }, make("span", {}, label), input, button(verb, go));
+  return control(
+    label,
+    select,
+    verb,
+    (id) => id === "?" ? store.update({ message: "Not done. Choose a group first." }) : act(id)
+  );
 }
 function renamer(store, id) {
-  let saved = nameOf(store, id);
-  function commit() {
-    const target = tidy(input.value);
-    if (target === saved || !store.state.tree.groups.has(id)) return;
-    const before = saved;
-    saved = target;
-    if (!store.edit({ action: "rename", subject: nameOf(store, id), target })) input.value = saved = before;
+  const saved = () => store.state.tree.groups.get(id)?.name;
+  function commit({ target: input }) {
+    if (saved() === void 0 || tidy(input.value) === saved()) return;
+    if (!editGroup(store, "rename", id, tidy(input.value))) input.value = saved();
   }
-  const input = make("input", {
+  return make("input", {
     class: "lnb-name",
-    value: saved,
+    value: saved(),
     "aria-label": "Name of the group",
-    "data-key": "name",
     "data-lm-suppress-shortcuts": true,
     onblur: commit,
     onkeydown(event) {
-      if (event.key === "Enter") commit();
-      if (event.key !== "Escape" || input.value === saved) return;
-      input.value = saved;
+      if (event.key === "Enter") commit(event);
+      if (event.key !== "Escape" || event.target.value === saved()) return;
+      event.target.value = saved();
       event.stopPropagation();
     }
   });
-  return input;
 }
 
 // lattice_nb/static/modules/table.js
@@ -323,6 +478,8 @@ function decoded(text = "") {
 function unpacked(data) {
   return {
     row: new Map(data.objects.map((name, g) => [name, g])),
+    place: new Map(data.taxonomy?.homes.map(([name], i) => [name, i])),
+    // among the keys and the names
     column: new Map(data.attributes.map((name, m) => [name, m])),
     columns: [...data.attributes, ...data.taxonomy?.kinds ?? []],
     levels: decoded(data.levels),
@@ -334,14 +491,12 @@ function unpacked(data) {
     kindChance: decoded(data.taxonomy?.kindChance)
   };
 }
-function tableAt(data, arrays, step, edits) {
+function tableAt(data, arrays, step, answered) {
   const width = data.attributes.length;
   const kinds = arrays.columns.length - width;
   const answers = /* @__PURE__ */ new Map();
-  for (const { action, subject, target } of edits) {
-    if (action === "yes" || action === "no") {
-      answers.set(Number(arrays.row.get(subject)) * width + Number(arrays.column.get(target)), action === "yes");
-    }
+  for (const { action, subject, target } of answered) {
+    answers.set(Number(arrays.row.get(subject)) * width + Number(arrays.column.get(target)), action === "yes");
   }
   const has = (g, m) => {
     if (m >= width) return arrays.kindCrosses[g * kinds + m - width] > 0;
@@ -503,7 +658,9 @@ function diagramView(choose) {
           ([, upper, route]) => make("path", { class: `lnb-edge${faint(upper)}`, d: curve(route) })
         );
         drawn.nodes = picture.nodes.map((node) => boxOf(node, () => view.dragged || choose(node.intent ?? [])));
-        refill(svg, ...drawn.edges, ...drawn.nodes);
+        const hadFocus = svg.contains(document.activeElement);
+        svg.replaceChildren(...drawn.edges, ...drawn.nodes);
+        if (hadFocus) svg.focus({ preventScroll: true });
         place({ size: picture.size });
       }
       const related = picture.nodes.map(
@@ -525,6 +682,15 @@ function diagramView(choose) {
 
 // lattice_nb/static/modules/heatmap.js
 var [CELL, LEFT, TOP] = [17, 170, 150];
+var LONGEST = 16e3;
+var ANSWERED = "#009e73";
+var KEY = [
+  ["unlikely", 0, false, ""],
+  ["even odds", 0.5, false, ""],
+  ["likely", 1, false, ""],
+  ["a dot: taken as true", 1, true, ""],
+  ["a frame: your answer", 0, false, ANSWERED]
+];
 var [DARK, MIDDLE, BRIGHT] = [
   [0, 34, 78],
   [124, 123, 120],
@@ -560,51 +726,55 @@ function paintLabel(pen, text, found, x, y, upright) {
   pen.restore();
 }
 var visible = (order, scroll, margin, size) => order.map((index, k) => [index, margin + CELL * k - scroll]).filter(([, at]) => at > margin - CELL && at < size);
+function paintTable(pen, { data, arrays }, { table, cell: cell2, ...marked2 }, [left, top], width, height) {
+  const [ys, xs] = [visible(data.order[0], top, TOP, height), visible(data.order[1], left, LEFT, width)];
+  Object.assign(pen, { fillStyle: "#fff" }).fillRect(0, 0, width, height);
+  for (const [g, y] of ys) {
+    for (const [m, x] of xs) {
+      const [crossed, answered] = [table.has(g, m), table.isAnswered(g, m)];
+      const frame = cell2?.[0] === g && cell2[1] === m ? "#d55e00" : answered ? ANSWERED : "";
+      const strength = answered || !data.strength ? Number(crossed) : arrays.strength[g * data.attributes.length + m];
+      paintCell(pen, x, y, strength, crossed, frame);
+    }
+  }
+  Object.assign(pen, { fillStyle: "#fff" }).fillRect(0, 0, LEFT, height);
+  pen.fillRect(0, 0, width, TOP);
+  for (const [g, y] of ys) paintLabel(pen, data.objects[g], marked2.rows.includes(g), LEFT - 5, y + 12, false);
+  for (const [m, x] of xs) paintLabel(pen, data.attributes[m], marked2.columns.includes(m), x + 12, TOP - 5, true);
+  KEY.forEach(([text, strength, crossed, frame], i) => {
+    paintCell(pen, 4, 4 + 20 * i, strength, crossed, frame);
+    Object.assign(pen, { font: "12px sans-serif", fillStyle: "#14191f" }).fillText(text, 26, 16 + 20 * i);
+  });
+}
 function heatmapView({ state }, choose) {
   const canvas = make("canvas", { role: "img", "aria-label": "The table as a heat map" });
   const sheet = make("div", {}, canvas);
   const element = make("div", { class: "lnb-heat", hidden: "", tabindex: 0, onscroll: paint }, sheet);
+  const size = () => [LEFT + CELL * state.data.attributes.length, TOP + CELL * state.data.objects.length];
   let shown;
   let revealed = "";
+  function draw(onto, scroll, width, height, scale) {
+    const pen = Object.assign(onto, { width: width * scale, height: height * scale }).getContext("2d");
+    pen?.scale(scale, scale);
+    if (pen && shown) paintTable(pen, state, shown, scroll, width, height);
+  }
   function paint() {
     if (!shown || !element.clientWidth) return;
-    const { data, arrays } = state;
-    const { table, cell: cell2 } = shown;
-    const [rows, columns] = data.order;
-    sheet.style.cssText = `width:${LEFT + CELL * columns.length}px;height:${TOP + CELL * rows.length}px`;
+    const [[rows, columns], [wide, tall]] = [state.data.order, size()];
+    sheet.style.cssText = `width:${wide}px;height:${tall}px`;
     if (revealed !== String([shown.rows[0], shown.columns[0]])) {
       revealed = String([shown.rows[0], shown.columns[0]]);
-      if (shown.rows.length && !cell2) element.scrollTop = CELL * (rows.indexOf(shown.rows[0]) - 3);
-      if (shown.columns.length && !cell2) element.scrollLeft = CELL * (columns.indexOf(shown.columns[0]) - 3);
+      if (shown.rows.length && !shown.cell) element.scrollTop = CELL * (rows.indexOf(shown.rows[0]) - 3);
+      if (shown.columns.length && !shown.cell) element.scrollLeft = CELL * (columns.indexOf(shown.columns[0]) - 3);
     }
-    const [width, height] = [
-      Math.min(element.clientWidth, sheet.offsetWidth),
-      Math.min(element.clientHeight, sheet.offsetHeight)
-    ];
-    Object.assign(canvas, { width: width * devicePixelRatio, height: height * devicePixelRatio });
+    const [width, height] = [Math.min(element.clientWidth, wide), Math.min(element.clientHeight, tall)];
     canvas.style.cssText = `width:${width}px;height:${height}px`;
-    const pen = canvas.getContext("2d");
-    pen.scale(devicePixelRatio, devicePixelRatio);
-    Object.assign(pen, { fillStyle: "#fff" }).fillRect(0, 0, width, height);
-    const [ys, xs] = [visible(rows, element.scrollTop, TOP, height), visible(columns, element.scrollLeft, LEFT, width)];
-    for (const [g, y] of ys) {
-      for (const [m, x] of xs) {
-        const [crossed, answered] = [table.has(g, m), table.isAnswered(g, m)];
-        const frame = cell2?.[0] === g && cell2[1] === m ? "#d55e00" : answered ? "#009e73" : "";
-        paintCell(
-          pen,
-          x,
-          y,
-          answered || !data.strength ? Number(crossed) : arrays.strength[g * columns.length + m],
-          crossed,
-          frame
-        );
-      }
-    }
-    Object.assign(pen, { fillStyle: "#fff" }).fillRect(0, 0, LEFT, height);
-    pen.fillRect(0, 0, width, TOP);
-    for (const [g, y] of ys) paintLabel(pen, data.objects[g], shown.rows.includes(g), LEFT - 5, y + 12, false);
-    for (const [m, x] of xs) paintLabel(pen, data.attributes[m], shown.columns.includes(m), x + 12, TOP - 5, true);
+    draw(canvas, [element.scrollLeft, element.scrollTop], width, height, devicePixelRatio);
+  }
+  function whole() {
+    const [picture, [wide, tall]] = [make("canvas"), size()];
+    draw(picture, [0, 0], wide, tall, Math.min(2, LONGEST / Math.max(wide, tall)));
+    return picture;
   }
   canvas.addEventListener("click", ({ offsetX, offsetY }) => {
     const g = state.data.order[0][Math.floor((offsetY - TOP + element.scrollTop) / CELL)];
@@ -614,7 +784,7 @@ function heatmapView({ state }, choose) {
   new ResizeObserver(paint).observe(element);
   return {
     element,
-    canvas,
+    whole,
     show(next) {
       shown = next;
       paint();
@@ -668,8 +838,17 @@ function rank(key, term) {
   return tests.indexOf(true);
 }
 function matching(entries, term) {
-  const ranked = entries.map((entry) => ({ entry, place: rank(entry.key, term) })).filter(({ place }) => place >= 0);
-  return ranked.sort((a, b) => a.place - b.place || a.entry.key.length - b.entry.key.length).map(({ entry }) => entry);
+  const ranked2 = entries.map((entry) => ({ entry, place: rank(entry.key, term) })).filter(({ place }) => place >= 0);
+  return ranked2.sort((a, b) => a.place - b.place || a.entry.key.length - b.entry.key.length).map(({ entry }) => entry);
+}
+function termsOf(entries, query) {
+  const names = new Set(entries.map(({ key }) => key));
+  function terms(pieces) {
+    let length = pieces.length;
+    while (length > 1 && !names.has(plain(pieces.slice(0, length).join("")))) length -= 2;
+    return pieces.length ? [plain(pieces.slice(0, length).join("")), ...terms(pieces.slice(length + 1))] : [];
+  }
+  return terms(query.split(/([,+&]|\sand\s)/i)).filter(Boolean);
 }
 function together({ table, arrays }, entries, terms) {
   const attributesFirst = [...entries].sort((a, b) => Number(b.kind === "attribute") - Number(a.kind === "attribute"));
@@ -696,7 +875,8 @@ function results(state) {
   if (!indexes.has(data)) {
     indexes.set(data, [
       ...data.attributes.map((name, m) => entry("attribute", name, { kind: "attributes", asked: [m] })),
-      ...data.objects.map(object)
+      ...data.objects.map(object),
+      ...data.objects.filter((name) => keyOf2(state, name)).map((name) => ({ ...object(name), key: plain(keyOf2(state, name)) }))
     ]);
   }
   const entries = [
@@ -704,16 +884,13 @@ function results(state) {
     ...indexes.get(data) ?? [],
     ...[...tree.moved].filter((name) => !arrays.row.has(name)).map(object)
   ];
-  const whole = matching(entries, plain(query));
-  const joined = together(
-    state,
-    entries,
-    query.split(/[,+&]|\sand\s/i).map(plain).filter(Boolean)
-  );
+  const found = matching(entries, plain(query));
+  const whole = [...new Map(found.map((one) => [JSON.stringify(one.selection), one])).values()];
+  const joined = together(state, entries, termsOf(entries, query));
   const inTexts = data.objects.filter((_, g) => data.texts?.[g].toLowerCase().includes(query.trim().toLowerCase()));
   const named = new Set(whole.map(({ name }) => name));
   const described2 = inTexts.filter((name) => !named.has(name)).map((name) => entry("in its text", name, { kind: "object", name }));
-  return whole[0]?.key === plain(query) ? [...whole, ...joined, ...described2] : [...joined, ...whole, ...described2];
+  return found[0]?.key.startsWith(plain(query)) ? [...whole, ...joined, ...described2] : [...joined, ...whole, ...described2];
 }
 var MOST_SHOWN = 12;
 function searchView(store, opened) {
@@ -725,7 +902,7 @@ function searchView(store, opened) {
   const input = make("input", {
     type: "search",
     "aria-label": "Search",
-    placeholder: "Search groups, objects and attributes",
+    placeholder: "Search by name, id or text",
     "data-lm-suppress-shortcuts": true,
     oninput: () => store.update({ query: input.value }),
     onkeydown(event) {
@@ -746,29 +923,20 @@ var HELP = [
   "A concept is a set of attributes, with all the objects that have them.",
   "A box holds the objects that have its bold attributes and those of every box above it.",
   "Click a concept, or a cell of the heat map.",
-  "Drag or use the arrow keys to pan, and hold Ctrl to zoom with the wheel.",
-  "In the heat map, yellow is likely and dark blue unlikely.",
-  "A dot marks a true cell, and a green frame an answer of yours."
+  "Drag or use the arrow keys to pan, and hold Ctrl to zoom with the wheel."
 ];
-function askedIn({ selection, arrays, members, tree, data }, table) {
-  if (!selection || selection.kind === "attributes") return selection?.asked ?? null;
-  const label = selection.kind === "group" ? tree.groups.get(selection.id)?.label.has ?? [] : [];
-  if (label.length && label.every((m) => m < data.attributes.length)) return label;
-  const names = selection.kind === "object" ? [selection.name] : members.get(selection.id) ?? [];
-  const rows = names.flatMap((name) => arrays.row.get(name) ?? []);
-  return rows.length ? table.intent(rows) : null;
+function chosenIn(state) {
+  const { title, names } = selected(state);
+  const rows = names.flatMap((name) => state.arrays.row.get(name) ?? []);
+  return { title, rows, intent: rows.length ? state.table.intent(rows) : null };
 }
-function conceptDetails(store, table, asked) {
-  const { data, step } = store.state;
-  const extent = table.extent(asked);
-  if (!extent.length)
-    return [
-      make("h3", {}, words(asked, data.attributes)),
-      make("p", {}, `No object has ${asked.length === 2 ? "both" : "all of these"}.`)
-    ];
-  const chosen = table.intent(extent);
+function conceptDetails(store) {
+  const [{ data, step, table }, { title, rows, intent: chosen }] = [store.state, chosenIn(store.state)];
+  if (!chosen) return [make("h3", {}, title), make("p", {}, "No object fits.")];
+  const own = new Set(rows);
+  const others = table.extent(chosen).filter((g) => !own.has(g));
   const node = data.steps[step].nodes.find(({ intent }) => String(intent) === String(chosen));
-  const links = (title, intents, sign) => {
+  const links = (title2, intents, sign) => {
     const sized = intents.map((intent) => ({ intent, size: table.extent(intent).length })).filter(({ size }) => size);
     const buttons = sized.sort((a, b) => b.size - a.size).map(({ intent, size }) => {
       const differing = [...chosen, ...intent].filter((m) => chosen.includes(m) !== intent.includes(m));
@@ -777,16 +945,21 @@ function conceptDetails(store, table, asked) {
         () => store.select({ kind: "attributes", asked: intent })
       );
     });
-    return [make("h4", {}, `${title} (${sized.length})`), ...buttons];
+    return [make("h4", {}, `${title2} (${sized.length})`), ...buttons];
   };
+  const beyond = [
+    make("h4", {}, `No concept has just these. The one in the diagram has ${others.length.toLocaleString("en")} more`),
+    make("p", { class: "lnb-long", tabindex: 0 }, words(others, data.objects))
+  ];
   return [
-    make("h3", {}, `A concept of ${count(extent.length, "object")}`),
+    make("h3", {}, `${title}: ${count(rows.length, "object")}`),
     node?.name ? make("p", {}, `Suggested name (the model's guess): ${node.name}`) : "",
     typeof node?.confidence === "number" ? make("p", {}, `Expect about ${percent(node.confidence)} of it to be right.`) : "",
     make("h4", {}, "Attributes"),
     make("p", {}, words(chosen, data.attributes)),
     make("h4", {}, "Objects"),
-    make("p", { class: "lnb-long", tabindex: 0 }, words(extent, data.objects)),
+    make("p", { class: "lnb-long", tabindex: 0 }, words(rows, data.objects)),
+    ...others.length ? beyond : [],
     ...links("More general", table.upper(chosen), "\u2212"),
     ...links("More specific", table.lower(chosen), "+")
   ];
@@ -827,7 +1000,7 @@ function cellDetails(store, table, g, m) {
   }
   return [...parts, ...store.state.editable ? answerButtons(store, g, m, true) : [], ...sentences(store.state, g, m)];
 }
-function marked2(state) {
+function marked(state) {
   const chosen = [state.selection, ...results(state).map(({ selection }) => selection)];
   const rows = chosen.flatMap((one) => one?.kind === "object" ? state.arrays.row.get(one.name) ?? [] : []);
   return { rows, columns: chosen.flatMap((one) => one && one.kind !== "group" ? one.asked ?? [] : []) };
@@ -857,27 +1030,23 @@ function latticeView(store) {
     make(
       "span",
       { hidden: "" },
-      button("Save the heat map as PNG", () => download("heatmap.png", heatmap.canvas.toDataURL()))
+      button("Save the heat map as PNG", () => download("heatmap.png", heatmap.whole().toDataURL()))
     )
   ];
   function switchTo(chosen) {
     [diagram, heatmap].forEach(({ element }, i) => {
       element.toggleAttribute("hidden", i !== chosen);
       tools[i].toggleAttribute("hidden", i !== chosen);
-      tabs[i].setAttribute("aria-pressed", i === chosen);
+      tabs[i].setAttribute("aria-pressed", String(i === chosen));
     });
   }
   const tabs = ["Lattice", "Heat map"].map((name, i) => button(name, () => switchTo(i), { "aria-pressed": !i }));
   function paint() {
-    const { data, selection, step } = state;
-    const [now, table, { rows, columns }] = [
-      data.steps[step],
-      tableAt(data, state.arrays, step, state.edits),
-      marked2(state)
-    ];
-    const asked = askedIn(state, table);
-    const chosen = asked && table.extent(asked).length ? table.intent(table.extent(asked)) : null;
-    const picture = !chosen || now.nodes.some(({ intent }) => String(intent) === String(chosen)) ? now : neighbourhood(data, table, chosen);
+    const { data, selection, step, table } = state;
+    const [now, { rows, columns }, { intent: chosen }] = [data.steps[step], marked(state), chosenIn(state)];
+    const stale = table.answers.size > 0 && !state.live;
+    const isDrawn = !stale && now.nodes.some(({ intent }) => String(intent) === String(chosen));
+    const picture = !chosen || isDrawn ? now : neighbourhood(data, table, chosen);
     const g = selection?.kind === "object" ? state.arrays.row.get(selection.name) : void 0;
     const cell2 = g !== void 0 && selection?.kind === "object" && selection.asked?.length === 1 ? [g, selection.asked[0]] : null;
     diagram.draw(
@@ -888,13 +1057,12 @@ function latticeView(store) {
     heatmap.show({ table, rows, columns, cell: cell2 });
     refill(
       details,
-      ...cell2 ? cellDetails(store, table, cell2[0], cell2[1]) : asked ? conceptDetails(store, table, asked) : HELP.map((text) => make("p", {}, text))
+      ...cell2 ? cellDetails(store, table, cell2[0], cell2[1]) : selection ? conceptDetails(store) : HELP.map((text) => make("p", {}, text))
     );
     const whose = step === data.start ? "the run's own" : "not the run's own, which the tree and the verdict keep";
     const threshold = now.threshold === null ? "" : `${now.threshold.toFixed(3)} (${whose}) \xB7 `;
     status.textContent = `${threshold}${count(now.crosses, "true cell")} \xB7 ${count(now.concepts, "concept")}`;
-    const stale = table.answers.size ? " The boxes and the implications are from before your answers." : "";
-    caption.textContent = picture.caption + stale;
+    caption.textContent = picture.caption + (stale && picture === now ? " The boxes are from before your answers." : "");
     Object.assign(slider, { max: data.steps.length - 1, value: step });
   }
   const bar = make(
@@ -915,31 +1083,106 @@ function latticeView(store) {
 }
 function rulesView({ state }) {
   const element = make("div", { class: "lnb-rules" });
-  let drawn;
   function paint() {
-    const { data, arrays, step } = state;
-    if (drawn === data.steps[step]) return;
-    drawn = data.steps[step];
-    const rules = data.steps[step].rules.map(([premise, conclusion, support, odd]) => {
-      const objects = make("p", { class: "lnb-long", tabindex: 0 });
-      const ontoggle = () => objects.replaceChildren(
-        words(tableAt(data, arrays, step, []).extent([...premise, ...conclusion]), data.objects)
+    const { data, step, table } = state;
+    const rules = data.steps[step].rules.map(([premise, conclusion]) => {
+      const given = table.extent(premise);
+      const fitting = new Set(table.extent(conclusion, given));
+      const odd = given.filter((g) => !fitting.has(g));
+      const except = `, except ${words(odd.slice(0, 4), data.objects)}${odd.length > 4 ? ` and ${odd.length - 4} more` : ""}`;
+      const rule = `${premise.length ? words(premise, data.attributes) : "every object"} \u2192 ${words(conclusion, data.attributes)}`;
+      return make(
+        "details",
+        { "data-key": rule },
+        make(
+          "summary",
+          {},
+          rule,
+          make("span", { class: "lnb-note" }, ` ${count(fitting.size, "object")}${odd.length ? except : ""}`)
+        ),
+        make("p", { class: "lnb-long", tabindex: 0 }, words([...fitting], data.objects))
       );
-      const given = premise.length ? words(premise, data.attributes) : "(anything)";
-      const rule = `${given} \u2192 ${words(conclusion, data.attributes)}`;
-      const counted = make(
-        "span",
-        { class: "lnb-note" },
-        ` ${count(support, "object")}${odd ? `, except ${odd}` : ""}`
-      );
-      return make("details", { ontoggle }, make("summary", {}, rule, counted), objects);
     });
     refill(element, note(data.steps[step].rulesNote), ...rules);
   }
   return { element, paint };
 }
 
+// lattice_nb/static/modules/listing.js
+var PAGE = 50;
+var DRAGGED = "application/x-lattice-objects";
+var freshListing = () => ({ ticked: /* @__PURE__ */ new Set(), last: 0, shown: PAGE, doubtful: false });
+function ranked({ state }, names, id, doubtful) {
+  const placed = (name) => Number(state.tree.moved.has(name));
+  const each = names.map((name) => ({ name, sure: id ? sureness(state, name, id) : 1 }));
+  return each.sort((a, b) => placed(a.name) - placed(b.name) || (doubtful ? a.sure - b.sure : b.sure - a.sure));
+}
+function about({ state }, name, sure, id) {
+  const [key, others] = [keyOf2(state, name), homesOf(state, name).filter((home) => home !== id)];
+  const parts = [
+    name.includes(key) ? "" : key,
+    state.tree.moved.has(name) ? "placed by you" : id && state.data.verdict ? `${percent(sure)} sure` : "",
+    others.length ? `in ${others.map((home) => groupOf(state.tree, home).name).join("; ")}` : ""
+  ];
+  return parts.filter(Boolean).join(" \xB7 ");
+}
+function objectList(store, listing, names, id = "") {
+  const [{ taxonomy, verdict }, order] = [store.state.data, ranked(store, names, id, listing.doubtful)];
+  const ticked = () => names.filter((name) => listing.ticked.has(name));
+  function change(changes) {
+    Object.assign(listing, changes);
+    store.update({});
+  }
+  function tick(i, { shiftKey, target }) {
+    const from = shiftKey ? listing.last : i;
+    for (const { name } of order.slice(Math.min(from, i), Math.max(from, i) + 1))
+      listing.ticked[target.checked ? "add" : "delete"](name);
+    change({ last: i });
+  }
+  function move(home) {
+    const chosen = ticked();
+    listing.ticked.clear();
+    return chosen.length ? moveTo(store, chosen, home) : store.update({ message: "Not done. Tick some objects first." });
+  }
+  const rows = order.slice(0, listing.shown).map(({ name, sure }, i) => {
+    const onclick = (event) => tick(i, event);
+    const box = make("input", { type: "checkbox", "aria-label": `Tick ${name}`, onclick });
+    box.checked = listing.ticked.has(name);
+    const ondragstart = (event) => event.dataTransfer?.setData(DRAGGED, JSON.stringify(listing.ticked.has(name) ? ticked() : [name]));
+    return make(
+      "li",
+      { "data-key": name, draggable: Boolean(taxonomy), ondragstart },
+      taxonomy ? box : "",
+      button(name, () => store.select({ kind: "object", name }), { class: "lnb-link" }),
+      make("span", { class: "lnb-note" }, about(store, name, sure, id)),
+      textOf(store, name)
+    );
+  });
+  const mover = groupChooser(store, "Move the ticked to", "Move", move, { none: "no group" });
+  mover.append(button("Tick all", () => change({ ticked: new Set(ticked().length < names.length ? names : []) })));
+  if (id && verdict) {
+    const flip = () => change({ doubtful: !listing.doubtful });
+    mover.append(button("Least sure first", flip, { "aria-pressed": listing.doubtful }));
+  }
+  const more = names.length > listing.shown ? button("Show more", () => change({ shown: listing.shown + PAGE })) : "";
+  return names.length ? [taxonomy ? mover : "", make("ul", { class: "lnb-members" }, ...rows), more] : [];
+}
+
 // lattice_nb/static/modules/outline.js
+function sizes(state) {
+  const { tree, members, data } = state;
+  if (!data.review || data.taxonomy?.exclusive) return new Map([...members].map(([id, names]) => [id, names.length]));
+  const counts = /* @__PURE__ */ new Map();
+  for (const name of tree.homes.keys()) {
+    const [home] = homesOf(state, name);
+    for (const id of home ? pathTo(tree, home) : [""]) counts.set(id, 1 + (counts.get(id) ?? 0));
+  }
+  return counts;
+}
+function inView({ tree, members, data }) {
+  const stored = new Set(tree.groups.size > MOST_IN_VIEW ? data.taxonomy?.groups.map(({ id }) => id) : []);
+  return inOrder(tree, members).filter(([{ id }]) => members.get(id)?.length || !stored.has(id));
+}
 function outlineView(store, opened) {
   const element = make("div", {
     class: "lnb-outline",
@@ -954,7 +1197,8 @@ function outlineView(store, opened) {
   });
   function paint() {
     const { tree, members, selection } = store.state;
-    const rows = inOrder(tree, members).map(([{ id, name }, depth]) => ({ id, name, depth }));
+    const counts = sizes(store.state);
+    const rows = inView(store.state).map(([{ id, name }, depth]) => ({ id, name, depth }));
     rows.push({ id: "", name: "In no group", depth: 0 });
     const chosen = selection?.kind === "group" ? selection.id : null;
     const items = rows.map(({ id, name, depth }) => {
@@ -969,9 +1213,14 @@ function outlineView(store, opened) {
         tabindex: id === (chosen ?? rows[0].id) ? 0 : -1,
         "aria-level": depth + 1,
         "aria-selected": id === chosen,
-        "data-key": id
+        "data-key": id,
+        ondragover: (event) => event.dataTransfer?.types.includes(DRAGGED) && event.preventDefault(),
+        ondrop: (event) => moveTo(store, JSON.parse(event.dataTransfer?.getData(DRAGGED) ?? ""), id)
       });
-      item.append(" ", make("span", {}, (members.get(id)?.length ?? 0).toLocaleString("en")));
+      const size = counts.get(id) ?? 0;
+      const also = (members.get(id)?.length ?? 0) - size;
+      const more = `${also ? `, and ${also} counted elsewhere` : ""}${tree.splits.has(id) ? " \xB7 a split waits for revise" : ""}`;
+      item.append(" ", make("span", {}, size.toLocaleString("en")), more ? make("small", {}, more) : "");
       return item;
     });
     refill(element, ...items);
@@ -982,8 +1231,8 @@ var [WIDTH, HEIGHT, COLUMN, ROW] = [190, 30, 220, 36];
 function treeDiagram(store) {
   const svg = make("svg", { role: "img", "aria-label": "The tree as a diagram" });
   function paint() {
-    const { tree, members, selection } = store.state;
-    const ordered = inOrder(tree, members);
+    const { members, selection } = store.state;
+    const ordered = inView(store.state);
     const corners = /* @__PURE__ */ new Map();
     let rows = 0;
     const parts = ordered.flatMap(([{ id, name, parent }, depth], i) => {
@@ -1014,211 +1263,241 @@ function treeDiagram(store) {
   return { element: make("div", {}, make("p", {}, ...saveButtons(svg, "taxonomy")), svg), paint };
 }
 
-// lattice_nb/static/modules/panel.js
-var PAGE = 50;
-function sureness({ state: { tree, table, arrays } }, name, id) {
-  const g = arrays.row.get(name);
-  if (g === void 0 || tree.moved.has(name)) return 1;
-  const paths = (tree.homes.get(name) ?? []).map((home) => pathTo(tree, home)).filter((path) => path.includes(id));
-  const rules = paths.flatMap((path) => path.slice(path.indexOf(id))).flatMap((one) => groupOf(tree, one).rules);
-  const chances = rules.map(({ has, lacks }) => [
-    ...has.map((m) => table.chance(g, m)),
-    ...lacks.map((m) => 1 - table.chance(g, m))
-  ]);
-  return Math.max(0, ...chances.map((each) => each.reduce((a, b) => a * b, 1)));
+// lattice_nb/static/modules/queue.js
+function interval(right, n) {
+  const z = 1.96;
+  const spread = z * Math.sqrt(right * (n - right) / n + z * z / 4);
+  return [-spread, spread].map((by) => Math.max(0, Math.min(1, (right + z * z / 2 + by) / (n + z * z))));
 }
-var ruleText = ({ has, lacks }, columns) => [...has.map((m) => columns[m]), ...lacks.map((m) => `not: ${columns[m]}`)].join(", ");
-function objectList(store, listing, names, id) {
-  const { tree, data } = store.state;
-  const ranked = names.map((name) => ({ name, sure: id ? sureness(store, name, id) : 1 })).sort((a, b) => a.sure - b.sure);
-  const rows = ranked.slice(0, listing.shown).map(({ name, sure }) => {
-    const onchange = () => box.checked ? listing.ticked.add(name) : listing.ticked.delete(name);
-    const box = make("input", { type: "checkbox", "aria-label": `Tick ${name}`, "data-key": `tick ${name}`, onchange });
-    box.checked = listing.ticked.has(name);
-    const others = mostSpecific(tree, tree.homes.get(name) ?? []).filter((home) => home !== id);
-    const about = [
-      tree.moved.has(name) ? "placed by you" : id && data.chance ? `${percent(sure)} sure` : "",
-      others.length ? `in ${others.map((home) => nameOf(store, home)).join("; ")}` : ""
-    ];
-    const open = button(name, () => store.select({ kind: "object", name }), { class: "lnb-link" });
-    return make(
-      "li",
-      {},
-      data.taxonomy ? box : "",
-      open,
-      make("span", { class: "lnb-note" }, about.filter(Boolean).join(" \xB7 ")),
-      textOf(store, name)
-    );
-  });
-  function move(home) {
-    const moves = names.filter((name) => listing.ticked.delete(name)).map((subject) => ({ action: (
-      /** @type {const} */
-      "move"
-    ), subject, target: nameOf(store, home) }));
-    if (moves.length) store.edit(...moves);
-    else store.update({ message: "Not done. Tick some objects first." });
+function measured(state, { review, objects, taxonomy }) {
+  const [{ tree }, stored] = [state, new Map(taxonomy?.homes)];
+  const names = (review?.audit ?? []).map((g) => objects[g]);
+  if (!names.length || !names.every((name) => tree.moved.has(name))) return "";
+  const wasRight = (name) => {
+    const had = (stored.get(name) ?? []).map((id) => heirOf(tree, id)).filter((id) => tree.groups.has(id));
+    return String(mostSpecific(tree, had)) === String(homesOf(state, name));
+  };
+  const right = names.filter(wasRight).length;
+  const [low, high] = interval(right, names.length).map(percent);
+  const found = `The audit found ${right} of ${count(names.length, "random object")} in the right group.`;
+  return `${found} So before your moves the accuracy was ${percent(right / names.length)} (95% interval ${low} to ${high}).`;
+}
+function objectQueue(store) {
+  const { state } = store;
+  const start = state.data;
+  let auditing = false;
+  function waiting(audit) {
+    const names = audit ? (start.review?.audit ?? []).map((g) => start.objects[g]) : state.data.objects;
+    return names.filter((name) => !state.tree.moved.has(name));
   }
-  const change = (changes) => Object.assign(listing, changes).repaint();
-  const mover = groupChooser(store, "Move the ticked to", "Move", move, { none: "no group" });
-  mover.append(
-    button("Tick all", () => change({ ticked: new Set(names.every((name) => listing.ticked.has(name)) ? [] : names) }))
-  );
-  const more = names.length > listing.shown ? button("Show more", () => change({ shown: listing.shown + PAGE })) : "";
-  return names.length ? [data.taxonomy ? mover : "", make("ul", { class: "lnb-members" }, ...rows), more] : [];
+  function next() {
+    const skips = state.edits.filter(({ action }) => action === "skip").map(({ subject }) => subject);
+    const rank2 = (name) => 2 * skips.filter((other) => other === name).length + (auditing ? 0 : rightness(state, name));
+    const each = waiting(auditing).map((name) => ({ name, rank: rank2(name) }));
+    return each.length ? each.reduce((best, one) => one.rank < best.rank ? one : best).name : "";
+  }
+  function keysFor(name) {
+    const [[home = ""], likely] = [homesOf(state, name), likelyGroups(state, name)];
+    const ids = [.../* @__PURE__ */ new Set([home, ...likely.keys()])].filter(Boolean).slice(0, 3);
+    const choose = (id) => id && id === home && !state.data.taxonomy?.exclusive ? answerAbout(store, name, id, "yes") : moveTo(store, [name], id);
+    const choices = ids.map((id, i) => {
+      const about2 = [id === home ? "where it is" : "", auditing ? "" : percent(likely.get(id) ?? 0)].filter(Boolean);
+      return [
+        i + 1,
+        [`${namesTo(state, id).join(" > ")}${about2.length ? ` \xB7 ${about2.join(", ")}` : ""}`, () => choose(id)]
+      ];
+    });
+    return {
+      ...Object.fromEntries(choices),
+      Enter: [home ? "Accept" : "Leave it in no group", () => choose(home)],
+      n: ["No group", () => choose("")],
+      s: ["Skip", () => store.edit({ action: "skip", subject: name, target: "" })]
+    };
+  }
+  function onkeydown(event) {
+    const plain2 = !(event.ctrlKey || event.metaKey || event.altKey || event.repeat);
+    if (!plain2 || event.target.closest("input, select") || event.key === "Enter" && event.target.closest("button"))
+      return;
+    const [name, panel] = [next(), event.currentTarget];
+    const act = name && (event.key === "m" ? () => panel.querySelector("select").focus() : keysFor(name)[event.key]?.[1]);
+    if (!act) return;
+    event.preventDefault();
+    event.stopPropagation();
+    act();
+  }
+  function question(name) {
+    const keys = Object.entries(keysFor(name)).map(
+      ([key, [text, act]]) => onceButton(`${text} (${key})`, act, { "data-key": key })
+    );
+    const asked = [make("p", { class: "lnb-question", "aria-live": "polite" }, name), textOf(store, name)];
+    const chooser = groupChooser(store, "Another group (m)", "Move", (id) => {
+      document.activeElement?.closest(".lnb-panel")?.focus();
+      return moveTo(store, [name], id);
+    });
+    return [
+      make("div", { class: "lnb-asking", tabindex: 0 }, ...asked),
+      // of one height, so that the buttons never move
+      make("div", { class: "lnb-choices" }, ...keys.slice(0, -3)),
+      make("div", {}, ...keys.slice(-3)),
+      chooser
+    ];
+  }
+  function content() {
+    const tabs = ["Least sure", "Audit"].map((title, i) => {
+      const choose = () => {
+        auditing = Boolean(i);
+        store.update({});
+      };
+      const left = waiting(Boolean(i)).length.toLocaleString("en");
+      return button(`${title} (${left} left)`, choose, { "aria-pressed": auditing === Boolean(i), "data-key": title });
+    });
+    const [name, result] = [next(), measured(state, start)];
+    const how = auditing ? "These are drawn at random. Place them all to measure the accuracy." : "Where does this belong?";
+    return [
+      make("div", {}, ...tabs, make("span", { class: "lnb-note" }, ` ${how}`)),
+      ...name ? question(name) : [note("Nothing is left in this list.")],
+      result ? make("p", { class: "lnb-measured" }, result) : ""
+    ];
+  }
+  return { content, onkeydown };
 }
-function groupAdder(store, parent, label) {
-  return nameField(
-    label,
-    "Add group",
-    (subject) => store.edit({ action: "add", subject, target: nameOf(store, parent) })
-  );
-}
+
+// lattice_nb/static/modules/panel.js
+var ruleText = ({ has, lacks }, columns) => [...has.map((m) => columns[m]), ...lacks.map((m) => `not: ${columns[m]}`)].join(", ");
+var groupAdder = (store, parent, label) => control(
+  label,
+  make("input"),
+  "Add group",
+  (subject) => store.edit({ action: "add", subject, target: calling(store.state.tree, parent) })
+);
 function groupControls(store, id) {
   const { tree } = store.state;
-  const edit = (action, other) => store.edit({ action, subject: nameOf(store, id), target: nameOf(store, other) });
   function addObject(typed) {
-    const known = [...store.state.tree.homes.keys()];
-    const subject = known.includes(typed) ? typed : known.find((name) => folded(name) === folded(typed)) ?? typed;
-    store.edit({ action: known.includes(subject) ? "move" : "new", subject, target: nameOf(store, id) });
+    const found = candidates(store.state, typed);
+    if (found.length > 1)
+      return store.update({ message: `Not done. That could be ${found.slice(0, 4).join(" or ")}.` });
+    if (found.length) return moveTo(store, found, id);
+    return store.edit({ action: "new", subject: typed, target: calling(store.state.tree, id) });
   }
+  const merge = (heir) => editGroup(store, "merge", id, heir) && store.select({ kind: "group", id: heir });
+  const number = make("input", { type: "number", min: 2, placeholder: "as many as it finds" });
   return [
-    groupChooser(
-      store,
-      "Merge it into",
-      "Merge",
-      (heir) => edit("merge", heir) && store.select({ kind: "group", id: heir }),
-      { but: (one) => one === id }
-    ),
-    groupChooser(store, "Put it under", "Put", (parent) => edit("parent", parent), {
+    groupChooser(store, "Merge it into", "Merge", merge, { but: (one) => one === id }),
+    groupChooser(store, "Put it under", "Put", (parent) => editGroup(store, "parent", id, parent), {
       none: "the top",
       but: (one) => pathTo(tree, one).includes(id)
     }),
     groupAdder(store, id, "New group inside it"),
-    nameField("Object to put in it", "Add object", addObject)
+    control("Object to put in it", make("input"), "Add object", addObject),
+    control("Children to draft", number, "Split", (children) => editGroup(store, "split", id, children))
   ];
 }
-function groupPanel(store, listing, id) {
-  const { tree, members, arrays, table, data } = store.state;
-  const [group, names] = [groupOf(tree, id), members.get(id) ?? []];
-  const rows = names.flatMap((name) => arrays.row.get(name) ?? []);
-  const typical = data.attributes.filter(
-    (_, m) => rows.length && rows.filter((g) => table.has(g, m)).length >= 0.8 * rows.length
-  );
-  const ways = group.rules.map((rule) => ruleText(rule, arrays.columns));
-  const accept = () => store.edit({ action: "rename", subject: nameOf(store, id), target: nameOf(store, id) });
-  const remove = () => store.edit({ action: "delete", subject: nameOf(store, id), target: "" });
-  const about = [
-    group.by === "model" ? "The name is the model's suggestion." : "",
-    ways.length ? `New objects join it if they fit: ${ways.join("; or ")}.` : "Only you put objects in it.",
+function description({ state: { tree, members, arrays, table, data } }, id) {
+  const rows = (members.get(id) ?? []).flatMap((name) => arrays.row.get(name) ?? []);
+  const isTypical = (m) => rows.filter((g) => table.has(g, m)).length >= 0.8 * rows.length;
+  const typical = data.attributes.filter((_, m) => rows.length && isTypical(m));
+  const ways = groupOf(tree, id).rules.map((rule) => ruleText(rule, arrays.columns));
+  if (data.review && !data.queues) return "";
+  const parts = [
+    ways.length ? `New objects join it if they fit: ${ways.join("; or ")}.` : "",
+    ways.length || data.taxonomy?.exclusive ? "" : "Only you put objects in it.",
     typical.some((name) => !ways.includes(name)) ? `Most members: ${typical.join(", ")}.` : ""
   ];
+  return parts.filter(Boolean).join(" ");
+}
+function groupPanel(store, listing, id) {
+  const [{ by, name }, { names }] = [groupOf(store.state.tree, id), selected(store.state)];
+  const accept = () => editGroup(store, "rename", id, groupOf(store.state.tree, id).name);
+  const order = listing.doubtful ? ", the least sure first" : ", the most typical first";
   return [
     make(
       "div",
       { class: "lnb-control" },
       renamer(store, id),
-      group.by === "model" ? button("Accept this name", accept) : "",
-      button("Delete the group", remove)
+      onceButton("Delete the group", () => editGroup(store, "delete", id, "")),
+      by === "model" ? button("Accept this name", accept, { title: `\u201C${name}\u201D is the model's suggestion` }) : ""
     ),
-    note(about.filter(Boolean).join(" ")),
+    note(description(store, id)),
     make("div", { class: "lnb-controls" }, ...groupControls(store, id)),
-    make(
-      "h3",
-      {},
-      `${count(names.length, "member")}${data.chance && names.length > 1 ? ", the least sure first" : ""}`
-    ),
+    make("h3", {}, `${count(names.length, "member")}${store.state.data.verdict && names.length > 1 ? order : ""}`),
     ...objectList(store, listing, names, id)
   ];
 }
+function placeControls(store, name) {
+  const several = !store.state.data.taxonomy?.exclusive;
+  const homes = homesOf(store.state, name).flatMap((id) => {
+    const path = namesTo(store.state, id).join(" > ");
+    const leave = () => answerAbout(store, name, id, "no");
+    const more = { "aria-label": `Leave ${path}`, "data-key": `leave ${id}` };
+    return [button(path, () => store.select({ kind: "group", id })), several ? onceButton("Leave", leave, more) : ""];
+  });
+  return [
+    make("p", {}, homes.length ? "In: " : "It is in no group.", ...homes),
+    groupChooser(store, "Move it to", "Move", (id) => moveTo(store, [name], id), { none: "no group" }),
+    ...several ? [groupChooser(store, "Also put it in", "Add", (id) => answerAbout(store, name, id, "yes"))] : []
+  ];
+}
 function objectPanel(store, name, asked) {
-  const { tree, arrays, table, data } = store.state;
-  const g = arrays.row.get(name);
-  const homes = mostSpecific(tree, tree.homes.get(name) ?? []).map(
-    (id) => button(
-      pathTo(tree, id).map((one) => nameOf(store, one)).join(" > "),
-      () => store.select({ kind: "group", id })
-    )
-  );
-  const move = (id) => store.edit({ action: "move", subject: name, target: nameOf(store, id) });
-  const parts = [make("h3", {}, name), textOf(store, name)];
-  if (data.taxonomy)
-    parts.push(
-      make("p", {}, homes.length ? "In: " : "It is in no group.", ...homes),
-      groupChooser(store, "Move it to", "Move", move, { none: "no group" })
-    );
-  if (g === void 0) return [...parts, note("You added this object, so the model has not read it.")];
+  const { arrays, table, data, editable } = store.state;
+  const [g, key] = [arrays.row.get(name), keyOf2(store.state, name)];
+  const parts = [make("h3", {}, name), key ? note(`Id: ${key}`) : "", textOf(store, name)];
+  if (data.taxonomy) parts.push(...placeControls(store, name));
+  if (g === void 0) return [...parts, note("The model has not read this object.")];
+  if (data.review && !data.queues) return parts;
   const row = (m) => {
     const sure = table.isAnswered(g, m) ? "your answer" : `${percent(table.has(g, m) ? table.chance(g, m) : 1 - table.chance(g, m))} sure`;
-    if (!store.state.editable) return make("li", {}, `${data.attributes[m]}: ${table.has(g, m) ? "Yes" : "No"}`);
-    return make(
-      "li",
-      {},
-      ...answerButtons(store, g, m),
-      ` ${data.attributes[m]} `,
-      make("span", { class: "lnb-note" }, sure)
-    );
+    if (!editable) return make("li", {}, `${data.attributes[m]}: ${table.has(g, m) ? "Yes" : "No"}`);
+    const said = [` ${data.attributes[m]} `, make("span", { class: "lnb-note" }, sure)];
+    return make("li", {}, ...answerButtons(store, g, m), ...said);
   };
   const rest = range(data.attributes.length).filter((m) => !asked.includes(m));
   if (asked.length)
     parts.push(make("h4", {}, "You asked about"), make("ul", { class: "lnb-asked" }, ...asked.map(row)));
   return [...parts, make("h4", {}, "Attributes"), make("ul", { class: "lnb-cells" }, ...rest.map(row))];
 }
-function attributesPanel(store, listing, asked, within2) {
-  const { data, table, members } = store.state;
-  const inside = within2 ? new Set(members.get(within2)) : null;
-  const names = table.extent(asked).map((g) => data.objects[g]).filter((name) => inside?.has(name) ?? true);
-  const what = [...within2 ? [`in ${nameOf(store, within2)}`] : [], ...asked.map((m) => data.attributes[m])].join(" + ") || "anything";
-  const none = `No object has ${asked.length === 2 ? "both" : asked.length > 2 ? "all of these" : "this"}.`;
-  return [
-    make("h3", {}, what),
-    make("p", {}, names.length ? count(names.length, "object") : none),
-    ...objectList(store, listing, names)
-  ];
+function proposals(store) {
+  const { data, tree } = store.state;
+  const edits = (data.taxonomy?.proposed ?? []).map(([action, subject, target]) => ({ action, subject, target }));
+  const names = new Set([...tree.groups.values()].map(({ name }) => name));
+  return edits.filter(({ action, subject }) => action === "add" && !names.has(subject)).map((add) => {
+    const take = () => store.edit(add, ...edits.filter(({ target }) => target === add.subject));
+    return make("p", {}, "Some new rows fit no group. ", button(`Add the group \u201C${add.subject}\u201D`, take));
+  });
 }
 var HELP2 = [
-  "Choose a group to see its members, to rename it, or to merge, move or delete it.",
+  "Choose a group to see its members, to rename it, or to merge, split, move or delete it.",
   "Choose an object to move it, or to correct what is known of it.",
   "Your edits stay in this browser until you download them, with the button below.",
   "The command beside it writes a new folder, with the edited tree in every export."
 ];
 function panelView(store) {
-  const element = make("section", { class: "lnb-panel", tabindex: -1, "aria-label": "The selection" });
-  const listing = { ticked: /* @__PURE__ */ new Set(), shown: PAGE, repaint: paint };
-  let last = "";
+  const queue = store.state.data.review && objectQueue(store);
+  const onkeydown = (event) => store.state.selection || queue?.onkeydown(event);
+  const element = make("section", {
+    class: "lnb-panel",
+    tabindex: queue ? 0 : -1,
+    "aria-label": "The selection",
+    "data-lm-suppress-shortcuts": true,
+    onkeydown
+  });
+  let [listing, last] = [freshListing(), ""];
   function content() {
-    const { selection, members, data } = store.state;
-    if (!selection)
-      return data.taxonomy ? [...HELP2.map((text) => make("p", {}, text)), groupAdder(store, "", "New group at the top")] : [];
+    const [{ selection, data }, { title, names }] = [store.state, selected(store.state)];
+    const adder = groupAdder(store, "", "New group at the top");
+    if (!selection && queue)
+      return [...proposals(store), make("div", { class: "lnb-queue" }, ...queue.content()), adder];
+    if (!selection) return data.taxonomy ? [...HELP2.map((text) => make("p", {}, text)), adder] : [];
     if (selection.kind === "object") return objectPanel(store, selection.name, selection.asked ?? []);
-    if (selection.kind === "attributes") return attributesPanel(store, listing, selection.asked, selection.within);
-    if (selection.id) return groupPanel(store, listing, selection.id);
-    const names = members.get("") ?? [];
-    return [
-      make("h3", {}, `${count(names.length, "object")} in no group`),
-      groupAdder(store, "", "New group at the top"),
-      ...objectList(store, listing, names)
-    ];
+    if (selection.kind === "group" && selection.id) return groupPanel(store, listing, selection.id);
+    const size = make("p", {}, names.length ? count(names.length, "object") : "No object fits.");
+    return [make("h3", {}, title), size, selection.kind === "group" ? adder : "", ...objectList(store, listing, names)];
   }
   function paint() {
     const now = JSON.stringify(store.state.selection);
-    if (now !== last) Object.assign(listing, { ticked: /* @__PURE__ */ new Set(), shown: PAGE });
-    const fields = () => (
-      /** @type {HTMLInputElement[]} */
-      [
-        ...element.querySelectorAll(".lnb-control select, .lnb-control input:not(.lnb-name)")
-      ]
-    );
-    const kept = new Map(
-      now === last && !store.state.message.startsWith("You ") ? fields().map((field) => [field.dataset.key, field.value]) : []
-    );
-    refill(
-      element,
-      store.state.selection ? button("Close", () => store.select(null), { class: "lnb-close" }) : "",
-      ...content()
-    );
-    for (const field of fields()) field.value = kept.get(field.dataset.key) ?? field.value;
-    if (now !== last) element.scrollTop = 0;
+    if (now !== last) [listing, element.scrollTop] = [freshListing(), 0];
     last = now;
+    const close = button(queue ? "Back to the review" : "Close", () => store.select(null), { class: "lnb-close" });
+    refill(element, make("div", { "data-key": now }, store.state.selection ? close : "", ...content()));
   }
   return { element, paint };
 }
@@ -1266,7 +1545,7 @@ function reviewView(store) {
     }
   });
   const list = make("ul", { class: "lnb-questions" });
-  const listed = make("details", { ontoggle: paint }, make("summary", {}, "The same questions as a list"), list);
+  const listed2 = make("details", { ontoggle: paint }, make("summary", {}, "The same questions as a list"), list);
   function paint() {
     const [cell2, { objects }] = [next(), store.state.data];
     const tabs = Object.entries(QUEUES).map(([name, [title]]) => {
@@ -1283,15 +1562,15 @@ function reviewView(store) {
       box,
       make("div", {}, ...tabs),
       make("p", { class: "lnb-question", "aria-live": "polite" }, cell2 ? cell2[2] : "Nothing is left in this list."),
-      make("div", {}, ...Object.entries(keys).map(([key, [text, act]]) => button(`${text} (${key})`, act))),
+      make("div", {}, ...Object.entries(keys).map(([key, [text, act]]) => onceButton(`${text} (${key})`, act))),
       cell2 ? textOf(store, objects[cell2[0]]) : "",
       // below the buttons, which must not move as texts come and go
       note(`Click in this box, then answer from the keyboard. ${QUEUES[queue][1]}`)
     );
     const row = ([g, m, statement]) => make("li", {}, ...answerButtons(store, g, m, true), ` ${statement}`, textOf(store, objects[g]));
-    refill(list, ...listed.open ? questions().map(row) : []);
+    refill(list, ...listed2.open ? questions().map(row) : []);
   }
-  return { element: make("div", {}, box, listed), paint };
+  return { element: make("div", {}, box, listed2), paint };
 }
 
 // lattice_nb/static/modules/store.js
@@ -1300,70 +1579,106 @@ function described([{ action, subject, target }, ...more]) {
   return {
     yes: `answered yes to \u201C${subject}: ${target}\u201D`,
     no: `answered no to \u201C${subject}: ${target}\u201D`,
-    skip: `skipped \u201C${subject}: ${target}\u201D`,
+    skip: `skipped \u201C${target ? `${subject}: ${target}` : subject}\u201D`,
     rename: subject === target ? `accepted the name \u201C${target}\u201D` : `renamed ${who} to \u201C${target}\u201D`,
     merge: `merged ${who} into \u201C${target}\u201D`,
     delete: `deleted ${who}`,
     parent: target ? `put ${who} under \u201C${target}\u201D` : `put ${who} at the top`,
     move: target ? `moved ${who} to \u201C${target}\u201D` : `took ${who} out of every group`,
     new: `added ${who} to \u201C${target}\u201D`,
-    add: `added the group ${who}`
+    add: `added the group \u201C${subject}\u201D`,
+    split: `asked to split ${who}`
   }[action];
 }
-function derived(data, arrays, edits) {
-  const [before, table] = [[], edits].map((some) => tableAt(data, arrays, data.start, some));
+var isAnswer = ({ action, target }, attributes) => ["yes", "no"].includes(action) && attributes.includes(target);
+function derived(data, arrays, history2) {
   const tree = storedTree(data.taxonomy ?? /** @type {any} */
   { groups: [] });
-  for (const g of new Set([...table.answers.keys()].map((at) => Math.floor(at / data.attributes.length)))) {
-    follow(tree, data.objects[g], g, before.has, table.has);
+  for (const g of data.review?.settled ?? []) tree.moved.add(data.objects[g]);
+  const [edits, answers] = (
+    /** @type {Edit[][]} */
+    [[], []]
+  );
+  const aside = /* @__PURE__ */ new Map();
+  let included = data.applied ?? 0;
+  for (const edit of history2.done.flat()) {
+    try {
+      if (edit.mark && !edit.mark.startsWith(`run ${data.taxonomy?.stamp}/`)) throw new Refusal("It is another draft.");
+      if (isAnswer(edit, data.attributes) && arrays.row.has(edit.subject)) answers.push(edit);
+      else if (edit.action !== "skip" && included) included -= 1;
+      else apply(tree, edit);
+      edits.push(edit);
+    } catch (error) {
+      if (!(error instanceof Refusal)) throw error;
+      aside.set(edit, error.message);
+    }
   }
-  for (const edit of edits) apply(tree, edit);
-  return { edits, table, tree, members: membersOf(tree) };
+  const [before, after] = [[], answers].map((some) => tableAt(data, arrays, data.start, some));
+  for (const name of new Set(answers.map(({ subject }) => subject))) {
+    follow(tree, name, Number(arrays.row.get(name)), before.has, after.has);
+  }
+  return { history: history2, edits, answers, aside, tree, members: membersOf(tree) };
+}
+function exists({ tree, data, arrays }, selection) {
+  if (selection.kind === "group") return selection.id === "" || tree.groups.has(selection.id);
+  const { asked = [] } = selection;
+  if (!Array.isArray(asked) || !asked.every((m) => Number.isInteger(m) && m in data.attributes)) return false;
+  if (selection.kind === "object") return tree.homes.has(selection.name) || arrays.row.has(selection.name);
+  return selection.kind === "attributes" && "asked" in selection && (!selection.within || tree.groups.has(selection.within));
 }
 function createStore(data, keeper) {
   const arrays = unpacked(data);
   const state = {
     data,
     arrays,
-    history: keeper.read(),
-    ...derived(data, arrays, keeper.read().done.flat()),
+    ...derived(data, arrays, keeper.read()),
+    table: tableAt(data, arrays, data.start, []),
+    // at the threshold's step; every view reads its cells from this
     selection: (
       /** @type {Selection} */
       null
     ),
     query: "",
     step: data.start,
-    editable: Boolean(data.chance),
+    editable: Boolean(data.queues),
     // whether cells can be answered, which a table from a file allows only in Jupyter
+    live: false,
+    // whether Python applies the edits as they are made
     message: "",
     unsaved: false
   };
   const listeners = [];
+  let [telling, due] = [false, false];
   function update(changes) {
-    const { selection, tree } = Object.assign(state, changes);
-    const id = selection?.kind === "group" ? selection.id : selection?.kind === "attributes" ? selection.within : "";
-    if (id && !tree.groups.has(id) || selection?.kind === "object" && !tree.homes.has(selection.name) && !state.arrays.row.has(selection.name)) {
-      state.selection = null;
+    Object.assign(state, changes);
+    state.table = tableAt(state.data, state.arrays, state.step, state.answers);
+    if (state.selection && !exists(state, state.selection)) state.selection = null;
+    due = true;
+    if (telling) return;
+    for (telling = true; due; ) {
+      due = false;
+      for (const listener of listeners) listener();
     }
-    for (const listener of listeners) listener();
+    telling = false;
   }
-  function commit(history2, message) {
-    try {
-      const next = derived(state.data, state.arrays, history2.done.flat());
-      update({ ...next, history: history2, message, unsaved: !keeper.write(history2) });
-      return true;
-    } catch (error) {
-      if (!(error instanceof Refusal)) throw error;
-      update({ message: `Not done. ${error.message}` });
-      return false;
-    }
+  function commit(history2, message, fresh = []) {
+    const next = derived(state.data, state.arrays, history2);
+    const refusal = fresh.map((edit2) => next.aside.get(edit2)).find(Boolean);
+    update(refusal ? { message: `Not done. ${refusal}` } : { ...next, message, unsaved: !keeper.write(history2) });
+    return !refusal;
   }
+  function edit(...edits) {
+    const [stamp, id] = [state.data.taxonomy?.stamp, crypto.getRandomValues(new Uint32Array(2)).join("-")];
+    const step = edits.map((one, i) => ({ ...one, mark: `run ${stamp}/${id}-${i}` }));
+    return commit({ done: [...keeper.read().done, step], undone: [] }, `You ${described(step)}.`, step);
+  }
+  update({});
   return {
     state,
     update,
     subscribe: (listener) => listeners.push(listener),
     select: (selection) => update({ selection }),
-    edit: (...step) => commit({ done: [...keeper.read().done, step], undone: [] }, `You ${described(step)}.`),
+    edit,
     undo() {
       const { done, undone } = keeper.read();
       const step = done.at(-1);
@@ -1379,25 +1694,29 @@ function createStore(data, keeper) {
     /** Takes up edits that were made elsewhere, and any new data. */
     reload(fresh = state.data) {
       const [history2, arrays2] = [keeper.read(), fresh === state.data ? state.arrays : unpacked(fresh)];
-      const step = Math.min(state.step, fresh.steps.length - 1);
-      update({ data: fresh, arrays: arrays2, step, history: history2, ...derived(fresh, arrays2, history2.done.flat()) });
+      const step = Math.max(0, Math.min(state.step, fresh.steps.length - 1));
+      update({ data: fresh, arrays: arrays2, step, ...derived(fresh, arrays2, history2) });
     }
   };
 }
-function browserKeeper(id) {
-  const key = `lattice_nb.edits.2.${id}`;
+function browserKeeper({ id, verdict, taxonomy }) {
+  const keys = [location.pathname, id].map((name) => `lattice_nb.edits.3.${name}`);
+  const [seen, earlier] = [new Set(taxonomy?.seen), new Set(taxonomy?.earlier.map(String))];
   let unkept = null;
   return {
     read() {
+      if (unkept) return unkept;
       try {
-        return unkept ?? JSON.parse(localStorage.getItem(key) ?? "");
+        const { done, undone, page } = JSON.parse(keys.map((key) => localStorage.getItem(key)).find(Boolean) ?? "");
+        const isPending = ({ action, subject, target, mark = "" }) => verdict || page === id ? !seen.has(mark) : !earlier.has(String([action, subject, target]));
+        return { done: done.map((step) => step.filter(isPending)).filter((step) => step.length), undone };
       } catch {
         return { done: [], undone: [] };
       }
     },
     write(history2) {
       try {
-        localStorage.setItem(key, JSON.stringify(history2));
+        for (const key of keys) localStorage.setItem(key, JSON.stringify({ ...history2, page: id }));
         unkept = null;
       } catch {
         unkept = history2;
@@ -1419,86 +1738,87 @@ function folding(title, view, open) {
   element.open = open;
   return { element, paint };
 }
-function afterClicks(root, paint) {
-  let [pressed, due, painting] = [false, false, false];
-  function flush() {
-    while (due && !pressed && !painting) {
-      [due, painting] = [false, true];
-      paint();
-      painting = false;
-    }
-  }
-  root.addEventListener("pointerdown", (event) => {
-    pressed = !/** @type {Element} */
-    event.target.closest("input[type=range]");
-  });
-  const release = () => {
-    pressed = false;
-    flush();
-  };
-  for (const name of ["click", "pointercancel", "change", "keydown"])
-    addEventListener(
-      name,
-      (event) => name === "change" && !(event.target instanceof HTMLSelectElement) ? null : release()
-    );
-  addEventListener("pointerup", (event) => event.target instanceof HTMLSelectElement || setTimeout(release, 100));
-  return () => {
-    due = true;
-    flush();
-  };
+function standing(state) {
+  if (state.live) return state.data.verdict ?? "";
+  if (!state.data.review || !state.edits.length) return "";
+  const { objects } = state.data;
+  const right = Math.round(objects.reduce((sum, name) => sum + rightness(state, name), 0));
+  return `With your edits, about ${right.toLocaleString("en")} of ${count(objects.length, "row")} are in the right group.`;
 }
-function mount(root, store, live) {
-  const { taxonomy, queues } = store.state.data;
+function mount(root, store) {
+  const { taxonomy, queues, steps, review } = store.state.data;
   const panel = panelView(store);
-  const toPanel = () => panel.element.focus();
-  const [search, outline, verdict] = [
-    searchView(store, toPanel),
-    outlineView(store, toPanel),
-    make("div", { class: "lnb-verdict" })
-  ];
+  const toPanel = () => panel.element.focus({ preventScroll: true });
+  const [search, outline] = [searchView(store, toPanel), outlineView(store, toPanel)];
+  const line = make("div", { class: store.state.live ? "lnb-verdict" : "lnb-standing" });
   const parts = [
     ...queues ? [folding("Check the doubtful cells", reviewView(store), true)] : [],
     ...taxonomy ? [folding("The tree as a diagram", treeDiagram(store), true)] : [],
-    folding("The concept lattice and the heat map", latticeView(store), !taxonomy),
-    folding("Implications", rulesView(store), false),
-    ...taxonomy ? [editsBar(store, live)] : []
+    ...steps.length ? [folding("The concept lattice and the heat map", latticeView(store), !taxonomy)] : [],
+    ...steps.length ? [folding("Implications", rulesView(store), false)] : [],
+    ...taxonomy ? [editsBar(store)] : []
   ];
   const editor = taxonomy ? make("div", { class: "lnb-editor" }, outline.element, panel.element) : "";
   function onkeydown(event) {
-    if (event.key !== "Escape" || !store.state.selection) return;
-    const chosen = outline.element.querySelector("[aria-selected=true]");
-    store.select(null);
-    if (chosen)
-      outline.element.querySelector(`[data-key="${chosen.getAttribute("data-key")}"]`).focus();
+    const { key, target } = event;
+    const typing = target.matches("input:not([type=checkbox], [type=range])") && target.value !== target.defaultValue;
+    if ((event.ctrlKey || event.metaKey) && /^[yz]$/i.test(key) && !typing) {
+      event.preventDefault();
+      event.stopPropagation();
+      if (event.shiftKey || /y/i.test(key)) store.redo();
+      else store.undo();
+    } else if (key === "Escape" && store.state.selection) {
+      const chosen = (
+        /** @type {HTMLElement | null} */
+        outline.element.querySelector("[aria-selected=true]")
+      );
+      store.select(null);
+      (review ? panel.element : chosen)?.focus();
+    }
   }
-  root.append(
-    make("div", { class: "lnb", onkeydown }, verdict, search.element, editor, ...parts.map(({ element }) => element))
-  );
-  const repaint = afterClicks(root, () => {
-    verdict.textContent = live ? store.state.data.verdict ?? "" : "";
+  const whole = make("div", { class: "lnb" }, search.element, editor, ...parts.map(({ element }) => element));
+  whole.insertBefore(line, store.state.live ? whole.firstChild : editor.nextSibling ?? null);
+  root.append(whole);
+  (store.state.live ? whole : document).addEventListener("keydown", onkeydown);
+  function paint() {
+    line.textContent = standing(store.state);
     for (const view of [search, outline, panel, ...parts]) view.paint();
-  });
-  store.subscribe(repaint);
-  repaint();
+  }
+  store.subscribe(paint);
+  paint();
+}
+function selectionInAddress(id) {
+  try {
+    const [page, selection] = decodeURIComponent(location.hash.slice(1)).split(/:(.*)/s);
+    return page === id ? JSON.parse(selection) : null;
+  } catch {
+    return null;
+  }
 }
 function mountReport(root, data) {
-  const store = createStore(data, browserKeeper(data.id));
-  const [id, selected] = decodeURIComponent(location.hash.slice(1)).split(/:(.*)/s);
-  if (id === data.id) store.select(JSON.parse(selected));
-  mount(root, store, false);
-  addEventListener("storage", () => store.reload());
+  const store = createStore(data, browserKeeper(data));
+  let shown;
+  function followAddress() {
+    shown = void 0;
+    store.select(selectionInAddress(data.id));
+  }
   store.subscribe(() => {
     const { selection } = store.state;
     const hash = selection ? `#${encodeURIComponent(`${data.id}:${JSON.stringify(selection)}`)}` : "";
-    if (hash !== location.hash) history.replaceState(null, "", hash || location.pathname);
+    if (shown !== void 0 && hash !== shown) history.pushState(null, "", hash || location.pathname);
+    shown = hash;
   });
+  followAddress();
+  mount(root, store);
+  addEventListener("popstate", followAddress);
+  addEventListener("storage", () => store.reload());
   return store;
 }
 function widgetKeeper(model) {
   let kept = { done: [], undone: [] };
   function traits(edits) {
     const { objects, attributes } = model.get("data");
-    const answers = edits.filter(({ action }) => action === "yes" || action === "no");
+    const answers = edits.filter((edit) => isAnswer(edit, attributes));
     return {
       corrections: answers.map(({ action, subject, target }) => [
         objects.indexOf(subject),
@@ -1538,8 +1858,8 @@ var main_default = {
   /** @param {{model: any, el: HTMLElement}} widget */
   render({ model, el }) {
     const store = createStore(model.get("data"), widgetKeeper(model));
-    store.update({ step: model.get("step"), editable: true });
-    mount(el, store, true);
+    store.update({ step: model.get("step"), editable: true, live: true });
+    mount(el, store);
     store.subscribe(() => {
       if (store.state.step === model.get("step")) return;
       model.set("step", store.state.step);
@@ -1550,6 +1870,7 @@ var main_default = {
       store.reload(model.get("data"));
     };
     model.on("change:data change:step change:edits", () => queueMicrotask(refresh));
+    model.on("msg:custom", (refusal) => store.update({ message: `Not done. ${refusal}` }));
   }
 };
 export {

@@ -8,7 +8,7 @@ from __future__ import annotations
 import base64
 from collections.abc import Iterable, Mapping
 from importlib.resources import files
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import jinja2
 import pandas as pd
@@ -19,11 +19,8 @@ from ..fca.context import Context
 from ..fca.lattice import Lattice
 from ..groups.taxonomy import Taxonomy
 from ..readers.truth import domain_of
-from ..runs.run import Run, without_paths
+from ..runs.run import Run, taxonomy, without_paths
 from .explorer import Namer, context_data, drawable, run_data
-
-if TYPE_CHECKING:
-    from lattice_nb.runs.run import Run
 
 # %% auto #0
 __all__ = ['TEMPLATES', 'SCRIPT', 'Section', 'section', 'facts', 'page', 'run_html', 'run_report', 'lattice_report',
@@ -67,9 +64,12 @@ def page(title: str, summary: str, sections: Iterable[Section], **parts: Any) ->
 # %% ../../nbs/views/05_report.ipynb #ef49507e
 def run_html(run: Run) -> str:
     "The work of `Run._repr_html_`."
-    crosses = run.context().to_pandas()
-    marks = crosses.map({True: "×", False: ""}.get) + (run.confidence < 0.75).map({True: "?", False: ""}.get)
-    table = marks.to_html(max_rows=12, max_cols=16, border=0, index_names=False)
+    if run.table:
+        crosses = run.context().to_pandas()
+        shown = crosses.map({True: "×", False: ""}.get) + (run.confidence < 0.75).map({True: "?", False: ""}.get)
+    else:
+        shown = taxonomy(run).members().set_index("object")[["path", "confidence"]]
+    table = shown.to_html(max_rows=12, max_cols=16, border=0, index_names=False, na_rep="")
     warnings = [text for text in run.warnings if text not in run.verdict.doubts]
     return TEMPLATES.get_template("run.html").render(run=run, table=table, warnings=warnings)
 
@@ -86,7 +86,7 @@ def _against_gold(evaluation: Evaluation) -> Section:
 
 # %% ../../nbs/views/05_report.ipynb #49f341a2
 def _how_made(run: Run) -> Section:
-    made: dict[str, object] = {"table": _size(run.context()), "cut": run.cut}
+    made: dict[str, object] = {"table": _size(run.context()), "cut": run.cut} if run.table else {}
     for i, model in enumerate(run.reader.models, 1):
         said = (key if v is True else v if isinstance(v, str) else f"{key} {v}" for key, v in model.plain().items())
         made[f"model {i}"] = ", ".join(said)
@@ -97,9 +97,10 @@ def _how_made(run: Run) -> Section:
     recorded: dict[str, str | None] = {"reader": reader.name, "domain": domain_of(reader), "encoder": run.encoder}
     recorded |= {"preset": run.origin.preset, "date": run.origin.date}
     made |= {name: value for name, value in recorded.items() if value}
-    made |= {"labelled cells": run.labelled.sum()} | run.origin.versions
+    made |= ({"labelled cells": run.labelled.sum()} if run.table else {}) | run.origin.versions
     note = "A cell's confidence is the chance that it is as shown. "
     note += "A concept's percentage is the overlap to expect with the objects that truly have its attributes."
+    note = note if run.table else "An object's percentage is the chance that it is in the right group."
     return section(
         "How this run was made", note, facts({key: without_paths(str(value), run) for key, value in made.items()})
     )
@@ -123,7 +124,8 @@ def run_report(
         *([section("Patterns", signs, run.pattern_quality), next_rows] if run.table else []),
         _how_made(run),
     ]
-    title, data = without_paths(f"Concepts in {', '.join(run.models)}", run), run_data(run, namer, found)
+    unnamed = f"{len(run.rows):,} objects, sorted" if run.sorting else f"Concepts in {', '.join(run.models)}"
+    title, data = run.rows.source or without_paths(unnamed, run), run_data(run, namer, found)
     warnings = [without_paths(text, run) for text in run.origin.warnings]
     return page(title, "", sections, data=data, verdict=run.verdict, warnings=warnings)
 

@@ -9,6 +9,7 @@ __all__ = ['anywidget', 'traitlets', 'checked_corrections', 'Explorer', 'explore
 from dataclasses import replace
 from numbers import Integral
 from typing import Any
+from uuid import uuid4
 
 import numpy as np
 import pandas as pd
@@ -16,11 +17,12 @@ import pandas as pd
 from ..fca.context import Context
 from ..fca.formats import AnyTable, as_context
 from ..files.errors import InputError, check_choice, check_type, require
-from ..files.rows import Rows
-from ..groups.editing import ACTIONS, applied
+from ..groups.editing import ACTIONS, ANSWERS, applied
 from ..groups.taxonomy import Taxonomy, shown
-from ..groups.tree import Edit, Traits, Tree, followed
+from ..groups.tree import Edit, Traits, followed
+from ..runs.revising import revise
 from ..runs.run import Run, taxonomy, with_part
+from ..scoring.confidence import padded
 from .explorer import Namer, context_data, drawable, run_data
 from .report import SCRIPT, TEMPLATES
 
@@ -57,9 +59,10 @@ class Explorer(anywidget.AnyWidget):  # type: ignore[misc]
     def __init__(self, source: Run | Context, namer: Namer | None = None) -> None:
         check_type("The source", source, Run, Context)
         self._source, self._namer = source, namer
+        self._runs: dict[tuple[Edit, ...], Run] = {(): source} if isinstance(source, Run) else {}
         super().__init__()
         self._refresh()
-        self.observe(self._refresh, "corrections")
+        self.observe(self._refresh, ["corrections", "edits"])
 
     @traitlets.validate("corrections")  # type: ignore[untyped-decorator]
     def _checked(self, proposal: Any) -> Any:
@@ -68,39 +71,53 @@ class Explorer(anywidget.AnyWidget):  # type: ignore[misc]
     @traitlets.validate("edits")  # type: ignore[untyped-decorator]
     def _checked_edits(self, proposal: Any) -> Any:
         for action, _, _ in proposal.value:
-            check_choice(
-                "An edit in the widget", action, [name for name in ACTIONS if name not in ("define", "remove")]
-            )
-        self._edited(proposal.value)
+            check_choice("An edit in the widget", action, [name for name in (*ACTIONS, *ANSWERS) if name != "remove"])
+        self._edited(tuple(Edit(*edit) for edit in proposal.value))
         return [list(edit) for edit in proposal.value]
 
+    def set_state(self, sync_data: Any) -> None:
+        "Take what the page sent. If that is refused, the page gets the reason and its earlier lists."
+        earlier = self.corrections, self.edits
+        try:
+            super().set_state(sync_data)
+        except InputError as error:
+            self.corrections, self.edits = earlier
+            self.send_state(["corrections", "edits"])
+            self.send(str(error))
+
+    def _edited(self, edits: tuple[Edit, ...]) -> Run | Taxonomy:
+        if isinstance(self._source, Context):
+            found = taxonomy(self._source)
+            tree, rows = found.tree, found.traits.rows
+            for edit in edits:
+                tree, rows = applied(tree, rows, found.traits, edit, "edits")
+            return shown(tree, replace(found.traits, rows=rows))
+        self._runs = {done: run for done, run in self._runs.items() if done == edits[: len(done)]}
+        if edits not in self._runs:
+            run = self._runs[done := max(self._runs, key=len)]
+            lines = [(*edit, f"run {run.tree.stamp}/{uuid4().hex}") for edit in edits[len(done) :]]
+            self._runs[edits] = revise(run, edits=pd.DataFrame(lines, columns=[*Edit._fields, "edit"]))
+        return self._runs[edits]
+
     def _refresh(self, _change: object = None) -> None:
-        revised, offset = self._answered(), self.step - self.data.get("start", 0)
-        self._revised, self._found = revised, self._taxonomy(revised)
-        if isinstance(revised, Run):
-            data = run_data(revised, self._namer, self._found)
+        edited, offset = self._edited(tuple(Edit(*edit) for edit in self.edits)), self.step - self.data.get("start", 0)
+        if isinstance(edited, Run):
+            answers = padded(self.labels.to_numpy(), edited.scores.shape)
+            run = with_part(edited, edited.part.answered(answers)) if self.corrections else edited
+            self._revised: Run | Context = run
+            data = run_data(run, self._namer)
         else:
-            data = context_data(drawable(revised), found=self._found)
+            self._revised = Context.from_pandas(self.labels.fillna(edited.context.to_pandas().astype(float)))
+            traits = Traits.of(self._revised, edited.traits.rows)
+            found = shown(followed(edited.tree, edited.traits, traits), traits)
+            data = context_data(drawable(self._revised), found=found)
         with self.hold_sync():
-            self.data, self.step = data, int(np.clip(data["start"] + offset, 0, len(data["steps"]) - 1))
+            self.data = data | {"applied": len(self.edits)}
+            self.step = max(0, min(data["start"] + offset, len(data["steps"]) - 1))
 
-    def _answered(self) -> Run | Context:
-        source, labels = self._source, self.labels
-        if isinstance(source, Context):
-            return Context.from_pandas(labels.fillna(source.to_pandas().astype(float)))
-        return with_part(source, source.part.answered(labels.to_numpy())) if self.corrections else source
-
-    def _taxonomy(self, revised: Run | Context) -> Taxonomy:
-        found = taxonomy(revised if isinstance(revised, Run) else self._source)
-        if isinstance(revised, Context):
-            found = shown(followed(found.tree, found.traits, traits := Traits.of(revised)), traits)
-        return found
-
-    def _edited(self, edits: list[Any]) -> tuple[Tree, Rows]:
-        tree, rows, made = self._found.tree, self._found.traits.rows, tuple(Edit(*edit) for edit in edits)
-        for edit in made:
-            tree, rows = applied(tree, rows, self._found.traits, edit, "edits")
-        return replace(tree, edits=(*tree.edits, *made)), rows
+    @property
+    def _threshold(self) -> float | None:
+        return self.data["steps"][self.step]["threshold"] if self.step != self.data["start"] else None
 
     @property
     def labels(self) -> pd.DataFrame:
@@ -113,21 +130,14 @@ class Explorer(anywidget.AnyWidget):  # type: ignore[misc]
     @property
     def context(self) -> Context:
         "The crosses at the slider's threshold, as corrected."
-        revised = self._revised
-        return (
-            revised.context(threshold=self.data["steps"][self.step]["threshold"])
-            if isinstance(revised, Run)
-            else revised
-        )
+        return self._revised.context(threshold=self._threshold) if isinstance(self._revised, Run) else self._revised
 
     @property
     def run(self) -> Run:
         "The run with the corrections, the edits and the slider's threshold."
         if not isinstance(self._revised, Run):
             raise InputError("This explorer shows a Context, which has no run. Use its `context`.")
-        (tree, rows) = self._edited(self.edits)
-        revised, moved = replace(self._revised, tree=tree, rows=rows), self.step != self.data["start"]
-        return revised.with_options(threshold=self.data["steps"][self.step]["threshold"]) if moved else revised
+        return self._revised if self._threshold is None else self._revised.with_options(threshold=self._threshold)
 
 # %% ../../nbs/views/06_widget.ipynb #0285da71
 def explore(source: Run | AnyTable, namer: Namer | None = None) -> Explorer:

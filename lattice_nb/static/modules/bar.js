@@ -1,8 +1,11 @@
-// The bar at the foot of the page: undo, redo, the one download, and the command that applies it.
+// The bar at the foot of the page: undo, redo, the downloads, and the command that applies the edits.
 import { button, download, make } from "./dom.js";
-import { count, tidy } from "./words.js";
+import { homesOf, keyOf, namesTo, rightness } from "./objects.js";
+import { calling, canSplit } from "./tree.js";
+import { count, folded, tidy } from "./words.js";
 
 /** @import {Store} from "./store.js" */
+/** @import {Edit} from "./types.js" */
 
 /**
  * As nbs/files/02_writing.ipynb does it: a spreadsheet must not take a name for a formula.
@@ -13,100 +16,145 @@ function cell(text) {
   return `"${(/^[=+\-@]/.test(bare) || bare !== tidy(bare) ? `'${text}` : text).replaceAll('"', '""')}"`;
 }
 
-/** @type {(text: string, start?: number) => number} */
-function hashOf(text, start = 0) {
-  let hash = start;
+/** @param {string} text */
+function hashOf(text) {
+  let hash = 0;
   for (let i = 0; i < text.length; i++) hash = (Math.imul(hash, 31) + text.charCodeAt(i)) >>> 0;
   return hash;
 }
 
+/** @param {string[][]} rows */
+const csv = (rows) => rows.map((row) => `${row.map(cell).join()}\r\n`).join("");
+
+/** @type {(name: string, text: string) => void} */
+const saveCsv = (name, text) => download(name, new Blob(["\ufeff", text], { type: "text/csv" }));
+
 /**
- * Gives each edit an id that depends on this page and on the edits before it, so that `revise` applies it once.
- * @type {(data: Store["state"]["data"], edits: string[][]) => string[][]}
+ * As `listed` in Python: several names in one cell.
+ * @type {(names: string[], separator: string) => string}
  */
-function marked(data, edits) {
-  let hash = 0;
-  return edits.map((edit, i) => {
-    hash = hashOf(JSON.stringify(edit), hash);
-    return [...edit, `run ${data.taxonomy?.stamp}/${data.id.slice(0, 8)}-${i + 1}-${hash.toString(36)}`];
+const listed = (names, separator) =>
+  names
+    .map((name) => (name.includes(separator.trim()) || name.includes('"') ? `"${name.replaceAll('"', '""')}"` : name))
+    .join(separator);
+
+/**
+ * members.csv as it now stands, with the texts if the page has them.
+ * @param {Store["state"]} state
+ */
+function membersFile(state) {
+  const { data, tree, arrays } = state;
+  const head = ["id", "object", "group", "path", "also in", "confidence"];
+  const own = data.textHeading ?? "";
+  const rows = [...tree.homes.keys()].map((name) => {
+    const [path = [], ...others] = homesOf(state, name).map((id) => namesTo(state, id));
+    const also = listed(
+      others.flatMap((names) => names.slice(-1)),
+      "; ",
+    );
+    const sure = path.length ? rightness(state, name).toFixed(3) : "";
+    const text = data.texts ? [data.texts[arrays.row.get(name) ?? -1] ?? ""] : [];
+    return [keyOf(state, name), name, path.at(-1) ?? "", listed(path, " > "), also, sure, ...text];
   });
+  return csv([[...head, ...(data.texts ? [head.includes(folded(own)) ? `${own} (original)` : own] : [])], ...rows]);
 }
 
 /**
- * The file's name changes with its content, so a browser never saves it as "edits (1).csv".
+ * The splits come last, so that they see every move, and so that no other edit meets a group that they make.
  * @param {Store["state"]} state
  */
-function editsFile({ data, edits }) {
-  const own = edits
-    .filter(({ action }) => action !== "skip")
-    .map(({ action, subject, target }) => [action, subject, target]);
-  const head = ["action", "subject", "target"];
-  const rows = data.chance
-    ? [[...head, "edit"], ...marked(data, own)]
-    : [head, ...(data.taxonomy?.earlier ?? []), ...own];
-  const text = rows.map((row) => `${row.map(cell).join()}\r\n`).join("");
-  return { name: `edits-${data.id.slice(0, 8)}-${hashOf(text).toString(36)}.csv`, text, size: own.length };
+function exported({ edits, tree }) {
+  const splits = [...tree.splits].filter(([id]) => canSplit(tree, id));
+  return [
+    ...edits.filter(({ action }) => action !== "skip" && action !== "split"),
+    ...splits.map(([id, edit]) => ({ ...edit, subject: calling(tree, id) })),
+  ];
+}
+
+/**
+ * A run knows each edit by its mark, and applies it once. A table from a file gets its earlier edits again.
+ * The file's name changes with its content, so a browser never saves it as "edits (1).csv".
+ * @type {(data: Store["state"]["data"], edits: Edit[]) => {name: string, text: string}}
+ */
+function editsFile(data, edits) {
+  const rows = [
+    ["action", "subject", "target", "edit"],
+    ...(data.verdict ? [] : (data.taxonomy?.earlier ?? [])),
+    ...edits.map(({ action, subject, target, mark = "" }) => [action, subject, target, mark]),
+  ];
+  const text = csv(data.verdict ? rows : rows.map((row) => row.slice(0, 3)));
+  return { name: `edits-${data.id.slice(0, 8)}-${hashOf(text).toString(36)}.csv`, text };
 }
 
 /** @type {(state: Store["state"], file: string) => string} */
-function command({ data, table }, file) {
+function command({ data }, file) {
   const here = decodeURIComponent(location.pathname)
     .replace(/\/[^/]*$/, "")
     .replace(/^\/(?=\w:)/, "");
-  const folder = location.protocol === "file:" ? here : "RUN";
+  const share = location.host ? `//${location.host}` : ""; // a UNC path, on Windows
+  const folder = location.protocol === "file:" ? share + here : "RUN";
   const out = folder.replace(/(-revised(?:-(\d+))?)?$/, (_, again, n) =>
     again ? `-revised-${Number(n ?? 1) + 1}` : "-revised",
   );
   /** @param {string} path */
   const quoted = (path) => {
     if (/^[\w/.:-]+$/.test(path)) return path;
-    return /^\w:/.test(path) ? `"${path}"` : `'${path.replaceAll("'", "'\\''")}'`;
+    return /^(\w:|\/\/)/.test(path) ? `"${path}"` : `'${path.replaceAll("'", "'\\''")}'`;
   };
-  const start = data.chance
+  const start = data.verdict
     ? `revise ${quoted(folder)}`
     : `lattice ${quoted(`${folder}/context.csv`)} --groups ${data.taxonomy?.size}`;
-  return `lattice-nb ${start} --edits ${file}${table.answers.size ? " --no-spread" : ""} --out ${quoted(out)}`;
+  return `lattice-nb ${start} --edits ${file} --out ${quoted(out)}`;
 }
 
-/**
- * Its buttons are made once and never move, so a click on one cannot be lost to a redraw.
- * @param {Store} store
- * @param {boolean} live  Whether Python applies the edits, as it does in Jupyter.
- */
-export function editsBar(store, live) {
+/** @param {Store} store */
+export function editsBar(store) {
+  const { state } = store;
   const [message, total, code] = [make("div", { role: "status" }), make("strong"), make("code", { tabindex: 0 })];
-  const how = make(
-    "div",
-    { class: "lnb-command" },
-    make("span", {}, "Then, in the folder that you saved it to: "),
-    code,
-  );
-  function save() {
-    /** @type {HTMLElement | null} */ (document.activeElement)?.blur(); // which commits a name that is being typed
-    const { name, text, size } = editsFile(store.state);
-    if (size) download(name, new Blob(["\ufeff", text], { type: "text/csv" }));
+  const learns = state.data.taxonomy?.exclusive ? "Re-sorting waits for revise. Run it" : "Then run this";
+  const how = make("div", { class: "lnb-command" }, make("span", {}, `${learns} where you saved the edits: `), code);
+  /** @type {(text: string, act: () => void, more?: Record<string, any>) => HTMLElement} */
+  const saver = (text, act, more) =>
+    button(
+      text,
+      () => {
+        /** @type {HTMLElement | null} */ (document.querySelector(".lnb-name:focus"))?.blur(); // which saves it
+        act();
+      },
+      more,
+    );
+  /** @param {Edit[]} edits */
+  function saveEdits(edits) {
+    const { name, text } = editsFile(state.data, edits);
+    if (edits.length) saveCsv(name, text);
     else store.update({ message: "There are no edits to download yet." });
   }
+  const aside = button("", () => saveEdits([...state.aside.keys()]), { class: "lnb-refused" });
   const buttons = [
-    button("Undo", store.undo, { onclick: store.undo }),
-    button("Redo", store.redo, { onclick: store.redo }),
+    button("Undo", store.undo),
+    button("Redo", store.redo),
+    saver("Download members.csv", () => saveCsv("members.csv", membersFile(state))),
+    state.live
+      ? make("span", {}, "The revised run is this widget's .run")
+      : saver("Download edits", () => saveEdits(exported(state)), { class: "lnb-primary" }),
   ];
-  const last = live
-    ? make("span", {}, "The revised run is this widget's .run")
-    : button("Download edits", save, { class: "lnb-primary" });
   const element = make(
     "section",
     { class: "lnb-edits", "aria-label": "Your edits" },
-    make("div", {}, ...buttons, last, total, message),
-    live ? "" : how,
+    make("div", {}, ...buttons, total, aside, message),
+    state.live ? "" : how,
   );
   function paint() {
-    const { name, size } = editsFile(store.state);
-    total.textContent = count(size, "edit");
-    const warning = store.state.unsaved ? "This browser cannot keep edits, so download them. " : "";
-    message.textContent = warning + store.state.message;
-    message.className = store.state.message.startsWith("Not done") ? "lnb-refused" : "";
-    code.textContent = size ? command(store.state, name) : "(the command appears with your first edit)";
+    const edits = state.live ? state.edits.filter(({ action }) => action !== "skip") : exported(state);
+    total.textContent = count(edits.length, "edit");
+    aside.textContent = `Save ${count(state.aside.size, "earlier edit")} that this run cannot take`;
+    aside.hidden = state.live || !state.aside.size;
+    const warning = state.unsaved ? "This browser cannot keep edits, so download them. " : "";
+    message.textContent = warning + state.message;
+    message.className = state.message.startsWith("Not done") ? "lnb-refused" : "";
+    code.textContent = edits.length
+      ? command(state, editsFile(state.data, edits).name)
+      : "(it appears with your first edit)";
   }
   return { element, paint };
 }

@@ -1,15 +1,32 @@
 // The controls that the panel and the questions share.
 import { button, make } from "./dom.js";
-import { groupOf, inOrder } from "./tree.js";
+import { calling, groupOf, inOrder } from "./tree.js";
 import { tidy } from "./words.js";
 
 /** @import {Store} from "./store.js" */
 
 /**
- * A group's name at this moment, which may be newer than the control that asks.
- * @type {(store: Store, id: string) => string}
+ * Makes an edit whose subject is the group `id`. Its target is a group's id, or else a text.
+ * @type {(store: Store, action: "merge" | "parent" | "delete" | "split" | "rename", id: string, target: string) => boolean}
  */
-export const nameOf = (store, id) => (id ? groupOf(store.state.tree, id).name : "");
+export function editGroup(store, action, id, target) {
+  const { tree } = store.state;
+  const isText = action === "rename" || action === "split";
+  return store.edit({ action, subject: calling(tree, id), target: isText ? target : calling(tree, target) });
+}
+
+/** @type {(store: Store, names: string[], id: string) => boolean} */
+export function moveTo(store, names, id) {
+  const target = calling(store.state.tree, id);
+  return store.edit(...names.map((subject) => ({ action: /** @type {const} */ ("move"), subject, target })));
+}
+
+/**
+ * Lets an object join a group, or leave it, while it stays in its others.
+ * @type {(store: Store, subject: string, id: string, action: "yes" | "no") => boolean}
+ */
+export const answerAbout = (store, subject, id, action) =>
+  store.edit({ action, subject, target: calling(store.state.tree, id, store.state.arrays.columns) });
 
 /**
  * An object's description, if it has one.
@@ -38,7 +55,23 @@ export function answerButtons(store, g, m, blind = false) {
 }
 
 /**
- * A list of groups, and a button that acts on the one chosen.
+ * A field with its label and its button. It is emptied if `act` returns true.
+ * @type {(label: string, field: HTMLElement, verb: string, act: (value: string) => unknown) => HTMLElement}
+ */
+export function control(label, field, verb, act) {
+  /** @param {any} event */
+  function onsubmit(event) {
+    event.preventDefault();
+    if (act(tidy(event.target.elements[0].value)) === true) event.target.reset();
+  }
+  field.setAttribute("aria-label", label);
+  field.setAttribute("data-lm-suppress-shortcuts", "true");
+  const parts = [make("span", {}, label), field, make("button", {}, verb)];
+  return make("form", { class: "lnb-control", "data-key": label, onsubmit }, ...parts);
+}
+
+/**
+ * A list of groups, and a button that acts on the one chosen. So does Enter.
  * @param {Store} store
  * @param {string} label
  * @param {string} verb
@@ -46,33 +79,30 @@ export function answerButtons(store, g, m, blind = false) {
  * @param {{none?: string, but?: (id: string) => boolean}} options  The entry for no group, and the groups to leave out.
  */
 export function groupChooser(store, label, verb, act, { none, but } = {}) {
-  const groups = inOrder(store.state.tree, store.state.members).filter(([{ id }]) => !but?.(id));
+  const { tree, members } = store.state;
+  const groups = inOrder(tree, members).filter(([{ id }]) => !but?.(id));
+  const times = new Map();
+  for (const { name } of tree.groups.values()) times.set(name, 1 + (times.get(name) ?? 0));
+  /** @type {(value: string, text: string) => HTMLElement} */
+  const option = (value, text) => make("option", { value, "data-key": value }, text);
+  /** @param {any} event */
+  function onkeydown(event) {
+    if (event.key !== "Enter") return;
+    event.preventDefault();
+    event.target.form.requestSubmit();
+  }
   const select = make(
     "select",
-    { "aria-label": label, "data-key": label },
-    make("option", { value: "?" }, "choose…"),
-    ...groups.map(([{ id, name }]) => make("option", { value: id }, name)),
-    none ? make("option", { value: "" }, none) : "",
+    { onkeydown },
+    option("?", "choose…"),
+    ...groups.map(([{ id, name, parent }]) =>
+      option(id, times.get(name) > 1 && parent ? `${name} (in ${groupOf(tree, parent).name})` : name),
+    ),
+    none ? option("", none) : "",
   );
-  const go = () =>
-    select.value === "?" ? store.update({ message: "Not done. Choose a group first." }) : act(select.value);
-  return make("div", { class: "lnb-control" }, make("span", {}, label), select, button(verb, go));
-}
-
-/**
- * A field for a new name, and a button that acts on it.
- * @type {(label: string, verb: string, act: (name: string) => unknown) => HTMLElement}
- */
-export function nameField(label, verb, act) {
-  const go = () => act(tidy(input.value));
-  const onkeydown = (/** @type {KeyboardEvent} */ event) => event.key === "Enter" && go();
-  const input = make("input", {
-    "aria-label": label,
-    "data-key": label,
-    "data-lm-suppress-shortcuts": true,
-    onkeydown,
-  });
-  return make("div", { class: "lnb-control" }, make("span", {}, label), input, button(verb, go));
+  return control(label, select, verb, (id) =>
+    id === "?" ? store.update({ message: "Not done. Choose a group first." }) : act(id),
+  );
 }
 
 /**
@@ -80,27 +110,23 @@ export function nameField(label, verb, act) {
  * @type {(store: Store, id: string) => HTMLElement}
  */
 export function renamer(store, id) {
-  let saved = nameOf(store, id);
-  function commit() {
-    const target = tidy(input.value);
-    if (target === saved || !store.state.tree.groups.has(id)) return;
-    const before = saved;
-    saved = target;
-    if (!store.edit({ action: "rename", subject: nameOf(store, id), target })) input.value = saved = before;
+  const saved = () => store.state.tree.groups.get(id)?.name;
+  /** @param {any} event */
+  function commit({ target: input }) {
+    if (saved() === undefined || tidy(input.value) === saved()) return;
+    if (!editGroup(store, "rename", id, tidy(input.value))) input.value = saved();
   }
-  const input = make("input", {
+  return make("input", {
     class: "lnb-name",
-    value: saved,
+    value: saved(),
     "aria-label": "Name of the group",
-    "data-key": "name",
     "data-lm-suppress-shortcuts": true,
     onblur: commit,
-    onkeydown(/** @type {KeyboardEvent} */ event) {
-      if (event.key === "Enter") commit();
-      if (event.key !== "Escape" || input.value === saved) return;
-      input.value = saved;
+    onkeydown(/** @type {any} */ event) {
+      if (event.key === "Enter") commit(event);
+      if (event.key !== "Escape" || event.target.value === saved()) return;
+      event.target.value = saved();
       event.stopPropagation();
     },
   });
-  return input;
 }

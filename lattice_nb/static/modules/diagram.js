@@ -1,5 +1,5 @@
 // The lattice diagram, which can be panned and zoomed. Python lays it out.
-import { make, refill } from "./dom.js";
+import { make } from "./dom.js";
 import { within } from "./table.js";
 import { count, shortened } from "./words.js";
 
@@ -154,7 +154,9 @@ export function diagramView(choose) {
           make("path", { class: `lnb-edge${faint(upper)}`, d: curve(route) }),
         );
         drawn.nodes = picture.nodes.map((node) => boxOf(node, () => view.dragged || choose(node.intent ?? [])));
-        refill(svg, ...drawn.edges, ...drawn.nodes);
+        const hadFocus = svg.contains(document.activeElement);
+        svg.replaceChildren(...drawn.edges, ...drawn.nodes);
+        if (hadFocus) svg.focus({ preventScroll: true });
         place({ size: picture.size });
       }
       const related = picture.nodes.map(({ intent = [] }) =>

@@ -1,11 +1,11 @@
-// The lattice, the heat map and the implications. These follow the threshold's slider. The tree never does.
+// The lattice, the heat map and the implications. All read the state's one table, which follows the slider.
 import { answerButtons, textOf } from "./controls.js";
 import { diagramView, neighbourhood } from "./diagram.js";
 import { button, download, make, note, refill } from "./dom.js";
 import { heatmapView } from "./heatmap.js";
+import { selected } from "./objects.js";
 import { saveButtons } from "./pictures.js";
 import { results } from "./search.js";
-import { tableAt } from "./table.js";
 import { count, percent, words } from "./words.js";
 
 /** @import {Store} from "./store.js" */
@@ -16,33 +16,24 @@ const HELP = [
   "A box holds the objects that have its bold attributes and those of every box above it.",
   "Click a concept, or a cell of the heat map.",
   "Drag or use the arrow keys to pan, and hold Ctrl to zoom with the wheel.",
-  "In the heat map, yellow is likely and dark blue unlikely.",
-  "A dot marks a true cell, and a green frame an answer of yours.",
 ];
 
 /**
- * The attributes that the selection stands for in `table`.
- * @type {(state: Store["state"], table: Table) => number[] | null}
+ * The objects that the selection stands for, and the intent of the smallest concept that holds them.
+ * @param {Store["state"]} state
  */
-function askedIn({ selection, arrays, members, tree, data }, table) {
-  if (!selection || selection.kind === "attributes") return selection?.asked ?? null;
-  const label = selection.kind === "group" ? (tree.groups.get(selection.id)?.label.has ?? []) : [];
-  if (label.length && label.every((m) => m < data.attributes.length)) return label;
-  const names = selection.kind === "object" ? [selection.name] : (members.get(selection.id) ?? []);
-  const rows = names.flatMap((name) => arrays.row.get(name) ?? []);
-  return rows.length ? table.intent(rows) : null;
+function chosenIn(state) {
+  const { title, names } = selected(state);
+  const rows = names.flatMap((name) => state.arrays.row.get(name) ?? []);
+  return { title, rows, intent: rows.length ? state.table.intent(rows) : null };
 }
 
-/** @type {(store: Store, table: Table, asked: number[]) => (Node | string)[]} */
-function conceptDetails(store, table, asked) {
-  const { data, step } = store.state;
-  const extent = table.extent(asked);
-  if (!extent.length)
-    return [
-      make("h3", {}, words(asked, data.attributes)),
-      make("p", {}, `No object has ${asked.length === 2 ? "both" : "all of these"}.`),
-    ];
-  const chosen = table.intent(extent);
+/** @type {(store: Store) => (Node | string)[]} */
+function conceptDetails(store) {
+  const [{ data, step, table }, { title, rows, intent: chosen }] = [store.state, chosenIn(store.state)];
+  if (!chosen) return [make("h3", {}, title), make("p", {}, "No object fits.")];
+  const own = new Set(rows);
+  const others = table.extent(chosen).filter((g) => !own.has(g));
   const node = data.steps[step].nodes.find(({ intent }) => String(intent) === String(chosen));
   /** @type {(title: string, intents: number[][], sign: string) => HTMLElement[]} */
   const links = (title, intents, sign) => {
@@ -57,8 +48,12 @@ function conceptDetails(store, table, asked) {
       });
     return [make("h4", {}, `${title} (${sized.length})`), ...buttons];
   };
+  const beyond = [
+    make("h4", {}, `No concept has just these. The one in the diagram has ${others.length.toLocaleString("en")} more`),
+    make("p", { class: "lnb-long", tabindex: 0 }, words(others, data.objects)),
+  ];
   return [
-    make("h3", {}, `A concept of ${count(extent.length, "object")}`),
+    make("h3", {}, `${title}: ${count(rows.length, "object")}`),
     node?.name ? make("p", {}, `Suggested name (the model's guess): ${node.name}`) : "",
     typeof node?.confidence === "number"
       ? make("p", {}, `Expect about ${percent(node.confidence)} of it to be right.`)
@@ -66,7 +61,8 @@ function conceptDetails(store, table, asked) {
     make("h4", {}, "Attributes"),
     make("p", {}, words(chosen, data.attributes)),
     make("h4", {}, "Objects"),
-    make("p", { class: "lnb-long", tabindex: 0 }, words(extent, data.objects)),
+    make("p", { class: "lnb-long", tabindex: 0 }, words(rows, data.objects)),
+    ...(others.length ? beyond : []),
     ...links("More general", table.upper(chosen), "−"),
     ...links("More specific", table.lower(chosen), "+"),
   ];
@@ -151,7 +147,7 @@ export function latticeView(store) {
     make(
       "span",
       { hidden: "" },
-      button("Save the heat map as PNG", () => download("heatmap.png", heatmap.canvas.toDataURL())),
+      button("Save the heat map as PNG", () => download("heatmap.png", heatmap.whole().toDataURL())),
     ),
   ];
   /** @param {number} chosen */
@@ -159,23 +155,16 @@ export function latticeView(store) {
     [diagram, heatmap].forEach(({ element }, i) => {
       element.toggleAttribute("hidden", i !== chosen);
       tools[i].toggleAttribute("hidden", i !== chosen);
-      tabs[i].setAttribute("aria-pressed", i === chosen);
+      tabs[i].setAttribute("aria-pressed", String(i === chosen));
     });
   }
   const tabs = ["Lattice", "Heat map"].map((name, i) => button(name, () => switchTo(i), { "aria-pressed": !i }));
   function paint() {
-    const { data, selection, step } = state;
-    const [now, table, { rows, columns }] = [
-      data.steps[step],
-      tableAt(data, state.arrays, step, state.edits),
-      marked(state),
-    ];
-    const asked = askedIn(state, table);
-    const chosen = asked && table.extent(asked).length ? table.intent(table.extent(asked)) : null;
-    const picture =
-      !chosen || now.nodes.some(({ intent }) => String(intent) === String(chosen))
-        ? now
-        : neighbourhood(data, table, chosen);
+    const { data, selection, step, table } = state;
+    const [now, { rows, columns }, { intent: chosen }] = [data.steps[step], marked(state), chosenIn(state)];
+    const stale = table.answers.size > 0 && !state.live; // Python drew the boxes before those answers
+    const isDrawn = !stale && now.nodes.some(({ intent }) => String(intent) === String(chosen));
+    const picture = !chosen || isDrawn ? now : neighbourhood(data, table, chosen);
     const g = selection?.kind === "object" ? state.arrays.row.get(selection.name) : undefined;
     const cell =
       g !== undefined && selection?.kind === "object" && selection.asked?.length === 1 ? [g, selection.asked[0]] : null;
@@ -190,15 +179,15 @@ export function latticeView(store) {
       details,
       ...(cell
         ? cellDetails(store, table, cell[0], cell[1])
-        : asked
-          ? conceptDetails(store, table, asked)
+        : selection
+          ? conceptDetails(store)
           : HELP.map((text) => make("p", {}, text))),
     );
     const whose = step === data.start ? "the run's own" : "not the run's own, which the tree and the verdict keep";
     const threshold = now.threshold === null ? "" : `${now.threshold.toFixed(3)} (${whose}) · `;
     status.textContent = `${threshold}${count(now.crosses, "true cell")} · ${count(now.concepts, "concept")}`;
-    const stale = table.answers.size ? " The boxes and the implications are from before your answers." : "";
-    caption.textContent = picture.caption + stale;
+    caption.textContent =
+      picture.caption + (stale && picture === now ? " The boxes are from before your answers." : "");
     Object.assign(slider, { max: data.steps.length - 1, value: step });
   }
   const bar = make(
@@ -224,26 +213,25 @@ export function latticeView(store) {
  */
 export function rulesView({ state }) {
   const element = make("div", { class: "lnb-rules" });
-  /** @type {unknown} */
-  let drawn;
   function paint() {
-    const { data, arrays, step } = state;
-    if (drawn === data.steps[step]) return;
-    drawn = data.steps[step];
-    const rules = data.steps[step].rules.map(([premise, conclusion, support, odd]) => {
-      const objects = make("p", { class: "lnb-long", tabindex: 0 });
-      const ontoggle = () =>
-        objects.replaceChildren(
-          words(tableAt(data, arrays, step, []).extent([...premise, ...conclusion]), data.objects),
-        );
-      const given = premise.length ? words(premise, data.attributes) : "(anything)";
-      const rule = `${given} → ${words(conclusion, data.attributes)}`;
-      const counted = make(
-        "span",
-        { class: "lnb-note" },
-        ` ${count(support, "object")}${odd ? `, except ${odd}` : ""}`,
+    const { data, step, table } = state;
+    const rules = data.steps[step].rules.map(([premise, conclusion]) => {
+      const given = table.extent(premise);
+      const fitting = new Set(table.extent(conclusion, given));
+      const odd = given.filter((g) => !fitting.has(g));
+      const except = `, except ${words(odd.slice(0, 4), data.objects)}${odd.length > 4 ? ` and ${odd.length - 4} more` : ""}`;
+      const rule = `${premise.length ? words(premise, data.attributes) : "every object"} → ${words(conclusion, data.attributes)}`;
+      return make(
+        "details",
+        { "data-key": rule },
+        make(
+          "summary",
+          {},
+          rule,
+          make("span", { class: "lnb-note" }, ` ${count(fitting.size, "object")}${odd.length ? except : ""}`),
+        ),
+        make("p", { class: "lnb-long", tabindex: 0 }, words([...fitting], data.objects)),
       );
-      return make("details", { ontoggle }, make("summary", {}, rule, counted), objects);
     });
     refill(element, note(data.steps[step].rulesNote), ...rules);
   }

@@ -2,11 +2,13 @@
 import { editsBar } from "./bar.js";
 import { make } from "./dom.js";
 import { latticeView, rulesView } from "./lattice.js";
+import { rightness } from "./objects.js";
 import { outlineView, treeDiagram } from "./outline.js";
 import { panelView } from "./panel.js";
 import { reviewView } from "./review.js";
 import { searchView } from "./search.js";
-import { browserKeeper, createStore } from "./store.js";
+import { browserKeeper, createStore, isAnswer } from "./store.js";
+import { count } from "./words.js";
 
 /** @import {Store} from "./store.js" */
 /** @import {Data, Edit, History} from "./types.js" */
@@ -29,91 +31,94 @@ function folding(title, view, open) {
 }
 
 /**
- * Pressing the mouse on a button saves a name that was being typed. A redraw at that moment would replace the button
- * before its click arrived, so the redraw waits for the click.
- * @type {(root: HTMLElement, paint: () => void) => () => void}
+ * A line on the whole list, which follows the edits.
+ * @param {Store["state"]} state
  */
-function afterClicks(root, paint) {
-  let [pressed, due, painting] = [false, false, false];
-  function flush() {
-    while (due && !pressed && !painting) {
-      [due, painting] = [false, true]; // a field that is replaced loses the focus, which may ask for one more redraw
-      paint();
-      painting = false;
-    }
-  }
-  root.addEventListener("pointerdown", (event) => {
-    pressed = !(/** @type {Element} */ (event.target).closest("input[type=range]"));
-  });
-  const release = () => {
-    pressed = false;
-    flush();
-  };
-  for (const name of ["click", "pointercancel", "change", "keydown"])
-    addEventListener(name, (event) =>
-      name === "change" && !(event.target instanceof HTMLSelectElement) ? null : release(),
-    );
-  addEventListener("pointerup", (event) => event.target instanceof HTMLSelectElement || setTimeout(release, 100));
-  return () => {
-    due = true;
-    flush();
-  };
+function standing(state) {
+  if (state.live) return state.data.verdict ?? "";
+  if (!state.data.review || !state.edits.length) return "";
+  const { objects } = state.data;
+  const right = Math.round(objects.reduce((sum, name) => sum + rightness(state, name), 0));
+  return `With your edits, about ${right.toLocaleString("en")} of ${count(objects.length, "row")} are in the right group.`;
 }
 
-/** @type {(root: HTMLElement, store: Store, live: boolean) => void} */
-function mount(root, store, live) {
-  const { taxonomy, queues } = store.state.data;
+/** @type {(root: HTMLElement, store: Store) => void} */
+function mount(root, store) {
+  const { taxonomy, queues, steps, review } = store.state.data;
   const panel = panelView(store);
-  const toPanel = () => panel.element.focus();
-  const [search, outline, verdict] = [
-    searchView(store, toPanel),
-    outlineView(store, toPanel),
-    make("div", { class: "lnb-verdict" }),
-  ];
+  const toPanel = () => panel.element.focus({ preventScroll: true });
+  const [search, outline] = [searchView(store, toPanel), outlineView(store, toPanel)];
+  const line = make("div", { class: store.state.live ? "lnb-verdict" : "lnb-standing" });
   const parts = [
     ...(queues ? [folding("Check the doubtful cells", reviewView(store), true)] : []),
     ...(taxonomy ? [folding("The tree as a diagram", treeDiagram(store), true)] : []),
-    folding("The concept lattice and the heat map", latticeView(store), !taxonomy),
-    folding("Implications", rulesView(store), false),
-    ...(taxonomy ? [editsBar(store, live)] : []),
+    ...(steps.length ? [folding("The concept lattice and the heat map", latticeView(store), !taxonomy)] : []),
+    ...(steps.length ? [folding("Implications", rulesView(store), false)] : []),
+    ...(taxonomy ? [editsBar(store)] : []),
   ];
   const editor = taxonomy ? make("div", { class: "lnb-editor" }, outline.element, panel.element) : "";
-  /** @param {KeyboardEvent} event */
+  /** @param {any} event */
   function onkeydown(event) {
-    if (event.key !== "Escape" || !store.state.selection) return;
-    const chosen = outline.element.querySelector("[aria-selected=true]");
-    store.select(null);
-    if (chosen)
-      /** @type {HTMLElement} */ (
-        outline.element.querySelector(`[data-key="${chosen.getAttribute("data-key")}"]`)
-      ).focus();
+    const { key, target } = event;
+    const typing = target.matches("input:not([type=checkbox], [type=range])") && target.value !== target.defaultValue;
+    if ((event.ctrlKey || event.metaKey) && /^[yz]$/i.test(key) && !typing) {
+      event.preventDefault();
+      event.stopPropagation();
+      if (event.shiftKey || /y/i.test(key)) store.redo();
+      else store.undo();
+    } else if (key === "Escape" && store.state.selection) {
+      const chosen = /** @type {HTMLElement | null} */ (outline.element.querySelector("[aria-selected=true]"));
+      store.select(null);
+      (review ? panel.element : chosen)?.focus();
+    }
   }
-  root.append(
-    make("div", { class: "lnb", onkeydown }, verdict, search.element, editor, ...parts.map(({ element }) => element)),
-  );
-  const repaint = afterClicks(root, () => {
-    verdict.textContent = live ? (store.state.data.verdict ?? "") : "";
+  const whole = make("div", { class: "lnb" }, search.element, editor, ...parts.map(({ element }) => element));
+  whole.insertBefore(line, store.state.live ? whole.firstChild : (editor.nextSibling ?? null));
+  root.append(whole);
+  (store.state.live ? whole : document).addEventListener("keydown", onkeydown);
+  function paint() {
+    line.textContent = standing(store.state);
     for (const view of [search, outline, panel, ...parts]) view.paint();
-  });
-  store.subscribe(repaint);
-  repaint();
+  }
+  store.subscribe(paint);
+  paint();
 }
 
 /**
- * A report keeps its edits in the browser, and its selection in its address.
+ * The selection that the address names. An address of another page, or a damaged one, names none.
+ * @param {string} id
+ */
+function selectionInAddress(id) {
+  try {
+    const [page, selection] = decodeURIComponent(location.hash.slice(1)).split(/:(.*)/s);
+    return page === id ? JSON.parse(selection) : null;
+  } catch {
+    return null;
+  }
+}
+
+/**
+ * A report keeps its edits in the browser, and its selection in its address, so that Back returns to the last one.
  * @type {(root: HTMLElement, data: Data) => Store}
  */
 export function mountReport(root, data) {
-  const store = createStore(data, browserKeeper(data.id));
-  const [id, selected] = decodeURIComponent(location.hash.slice(1)).split(/:(.*)/s);
-  if (id === data.id) store.select(JSON.parse(selected));
-  mount(root, store, false);
-  addEventListener("storage", () => store.reload());
+  const store = createStore(data, browserKeeper(data));
+  /** @type {string | undefined} */
+  let shown;
+  function followAddress() {
+    shown = undefined;
+    store.select(selectionInAddress(data.id));
+  }
   store.subscribe(() => {
     const { selection } = store.state;
     const hash = selection ? `#${encodeURIComponent(`${data.id}:${JSON.stringify(selection)}`)}` : "";
-    if (hash !== location.hash) history.replaceState(null, "", hash || location.pathname);
+    if (shown !== undefined && hash !== shown) history.pushState(null, "", hash || location.pathname);
+    shown = hash;
   });
+  followAddress();
+  mount(root, store);
+  addEventListener("popstate", followAddress);
+  addEventListener("storage", () => store.reload());
   return store;
 }
 
@@ -127,7 +132,7 @@ function widgetKeeper(model) {
   /** @param {Edit[]} edits */
   function traits(edits) {
     const { objects, attributes } = model.get("data");
-    const answers = edits.filter(({ action }) => action === "yes" || action === "no");
+    const answers = edits.filter((edit) => isAnswer(edit, attributes));
     return {
       corrections: answers.map(({ action, subject, target }) => [
         objects.indexOf(subject),
@@ -170,8 +175,8 @@ export default {
   /** @param {{model: any, el: HTMLElement}} widget */
   render({ model, el }) {
     const store = createStore(model.get("data"), widgetKeeper(model));
-    store.update({ step: model.get("step"), editable: true });
-    mount(el, store, true);
+    store.update({ step: model.get("step"), editable: true, live: true });
+    mount(el, store);
     store.subscribe(() => {
       if (store.state.step === model.get("step")) return;
       model.set("step", store.state.step);
@@ -182,5 +187,6 @@ export default {
       store.reload(model.get("data"));
     };
     model.on("change:data change:step change:edits", () => queueMicrotask(refresh));
+    model.on("msg:custom", (/** @type {string} */ refusal) => store.update({ message: `Not done. ${refusal}` }));
   },
 };

@@ -1,10 +1,38 @@
 // The tree as an outline and as a diagram. Both are drawn from the state, so both change with every edit.
+import { moveTo } from "./controls.js";
 import { button, make, refill } from "./dom.js";
+import { DRAGGED } from "./listing.js";
+import { homesOf } from "./objects.js";
 import { saveButtons } from "./pictures.js";
-import { inOrder } from "./tree.js";
+import { inOrder, MOST_IN_VIEW, pathTo } from "./tree.js";
 import { count, shortened } from "./words.js";
 
 /** @import {Store} from "./store.js" */
+
+/**
+ * How many objects each group counts. In a sorted list an object counts only where its first home is, so that the
+ * counts add up to the rows.
+ * @type {(state: Store["state"]) => Map<string, number>}
+ */
+function sizes(state) {
+  const { tree, members, data } = state;
+  if (!data.review || data.taxonomy?.exclusive) return new Map([...members].map(([id, names]) => [id, names.length]));
+  const counts = new Map();
+  for (const name of tree.homes.keys()) {
+    const [home] = homesOf(state, name);
+    for (const id of home ? pathTo(tree, home) : [""]) counts.set(id, 1 + (counts.get(id) ?? 0));
+  }
+  return counts;
+}
+
+/**
+ * The groups in order. Of very many, the empty ones that the run came with are left to the search.
+ * @param {Store["state"]} state
+ */
+function inView({ tree, members, data }) {
+  const stored = new Set(tree.groups.size > MOST_IN_VIEW ? data.taxonomy?.groups.map(({ id }) => id) : []);
+  return inOrder(tree, members).filter(([{ id }]) => members.get(id)?.length || !stored.has(id));
+}
 
 /**
  * The outline is one stop for the Tab key, and the arrow keys move within it.
@@ -26,7 +54,8 @@ export function outlineView(store, opened) {
   });
   function paint() {
     const { tree, members, selection } = store.state;
-    const rows = inOrder(tree, members).map(([{ id, name }, depth]) => ({ id, name, depth }));
+    const counts = sizes(store.state);
+    const rows = inView(store.state).map(([{ id, name }, depth]) => ({ id, name, depth }));
     rows.push({ id: "", name: "In no group", depth: 0 });
     const chosen = selection?.kind === "group" ? selection.id : null;
     const items = rows.map(({ id, name, depth }) => {
@@ -42,8 +71,15 @@ export function outlineView(store, opened) {
         "aria-level": depth + 1,
         "aria-selected": id === chosen,
         "data-key": id,
+        ondragover: (/** @type {DragEvent} */ event) =>
+          event.dataTransfer?.types.includes(DRAGGED) && event.preventDefault(),
+        ondrop: (/** @type {DragEvent} */ event) =>
+          moveTo(store, JSON.parse(event.dataTransfer?.getData(DRAGGED) ?? ""), id),
       });
-      item.append(" ", make("span", {}, (members.get(id)?.length ?? 0).toLocaleString("en")));
+      const size = counts.get(id) ?? 0;
+      const also = (members.get(id)?.length ?? 0) - size;
+      const more = `${also ? `, and ${also} counted elsewhere` : ""}${tree.splits.has(id) ? " · a split waits for revise" : ""}`;
+      item.append(" ", make("span", {}, size.toLocaleString("en")), more ? make("small", {}, more) : "");
       return item;
     });
     refill(element, ...items);
@@ -60,8 +96,8 @@ const [WIDTH, HEIGHT, COLUMN, ROW] = [190, 30, 220, 36];
 export function treeDiagram(store) {
   const svg = make("svg", { role: "img", "aria-label": "The tree as a diagram" });
   function paint() {
-    const { tree, members, selection } = store.state;
-    const ordered = inOrder(tree, members);
+    const { members, selection } = store.state;
+    const ordered = inView(store.state);
     /** @type {Map<string, number[]>} */
     const corners = new Map();
     let rows = 0;

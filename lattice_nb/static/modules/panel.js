@@ -1,185 +1,119 @@
-// The one panel, which shows the selected group, object or attributes.
-import { answerButtons, groupChooser, nameField, nameOf, renamer, textOf } from "./controls.js";
-import { button, make, note, refill } from "./dom.js";
-import { groupOf, mostSpecific, pathTo } from "./tree.js";
-import { count, folded, percent, range } from "./words.js";
+// The one panel, which shows the selected group, object or attributes, or else the review of a sorted list.
+import { answerAbout, answerButtons, control, editGroup, groupChooser, moveTo, renamer, textOf } from "./controls.js";
+import { button, make, note, onceButton, refill } from "./dom.js";
+import { freshListing, objectList } from "./listing.js";
+import { candidates, homesOf, keyOf, namesTo, selected } from "./objects.js";
+import { objectQueue } from "./queue.js";
+import { calling, groupOf, pathTo } from "./tree.js";
+import { count, percent, range } from "./words.js";
 
+/** @import {Listing} from "./listing.js" */
 /** @import {Store} from "./store.js" */
 /** @import {Rule} from "./types.js" */
-
-const PAGE = 50; // members shown at first, and added by each click on "Show more"
-
-/**
- * As `sureness` in Python: the chance that a member belongs in the group `id`.
- * @type {(store: Store, name: string, id: string) => number}
- */
-function sureness({ state: { tree, table, arrays } }, name, id) {
-  const g = arrays.row.get(name);
-  if (g === undefined || tree.moved.has(name)) return 1;
-  const paths = (tree.homes.get(name) ?? []).map((home) => pathTo(tree, home)).filter((path) => path.includes(id));
-  const rules = paths.flatMap((path) => path.slice(path.indexOf(id))).flatMap((one) => groupOf(tree, one).rules);
-  const chances = rules.map(({ has, lacks }) => [
-    ...has.map((m) => table.chance(g, m)),
-    ...lacks.map((m) => 1 - table.chance(g, m)),
-  ]);
-  return Math.max(0, ...chances.map((each) => each.reduce((a, b) => a * b, 1)));
-}
 
 /** @type {(rule: Rule, columns: string[]) => string} */
 const ruleText = ({ has, lacks }, columns) =>
   [...has.map((m) => columns[m]), ...lacks.map((m) => `not: ${columns[m]}`)].join(", ");
 
-/** @typedef {{ticked: Set<string>, shown: number, repaint: () => void}} Listing */
-
-/**
- * Objects with their texts. Those that are ticked can be moved together.
- * @type {(store: Store, listing: Listing, names: string[], id?: string) => (Node | string)[]}
- */
-function objectList(store, listing, names, id) {
-  const { tree, data } = store.state;
-  const ranked = names
-    .map((name) => ({ name, sure: id ? sureness(store, name, id) : 1 }))
-    .sort((a, b) => a.sure - b.sure);
-  const rows = ranked.slice(0, listing.shown).map(({ name, sure }) => {
-    const onchange = () => (box.checked ? listing.ticked.add(name) : listing.ticked.delete(name));
-    const box = make("input", { type: "checkbox", "aria-label": `Tick ${name}`, "data-key": `tick ${name}`, onchange });
-    box.checked = listing.ticked.has(name);
-    const others = mostSpecific(tree, tree.homes.get(name) ?? []).filter((home) => home !== id);
-    const about = [
-      tree.moved.has(name) ? "placed by you" : id && data.chance ? `${percent(sure)} sure` : "",
-      others.length ? `in ${others.map((home) => nameOf(store, home)).join("; ")}` : "",
-    ];
-    const open = button(name, () => store.select({ kind: "object", name }), { class: "lnb-link" });
-    return make(
-      "li",
-      {},
-      data.taxonomy ? box : "",
-      open,
-      make("span", { class: "lnb-note" }, about.filter(Boolean).join(" · ")),
-      textOf(store, name),
-    );
-  });
-  /** @param {string} home */
-  function move(home) {
-    const moves = names
-      .filter((name) => listing.ticked.delete(name))
-      .map((subject) => ({ action: /** @type {const} */ ("move"), subject, target: nameOf(store, home) }));
-    if (moves.length) store.edit(...moves);
-    else store.update({ message: "Not done. Tick some objects first." });
-  }
-  /** @param {Partial<Listing>} changes */
-  const change = (changes) => Object.assign(listing, changes).repaint();
-  const mover = groupChooser(store, "Move the ticked to", "Move", move, { none: "no group" });
-  mover.append(
-    button("Tick all", () => change({ ticked: new Set(names.every((name) => listing.ticked.has(name)) ? [] : names) })),
-  );
-  const more = names.length > listing.shown ? button("Show more", () => change({ shown: listing.shown + PAGE })) : "";
-  return names.length ? [data.taxonomy ? mover : "", make("ul", { class: "lnb-members" }, ...rows), more] : [];
-}
-
 /** @type {(store: Store, parent: string, label: string) => HTMLElement} */
-function groupAdder(store, parent, label) {
-  return nameField(label, "Add group", (subject) =>
-    store.edit({ action: "add", subject, target: nameOf(store, parent) }),
+const groupAdder = (store, parent, label) =>
+  control(label, make("input"), "Add group", (subject) =>
+    store.edit({ action: "add", subject, target: calling(store.state.tree, parent) }),
   );
-}
 
 /** @type {(store: Store, id: string) => HTMLElement[]} */
 function groupControls(store, id) {
   const { tree } = store.state;
-  /** @type {(action: "merge" | "parent" | "delete", other: string) => boolean} */
-  const edit = (action, other) => store.edit({ action, subject: nameOf(store, id), target: nameOf(store, other) });
   /** @param {string} typed */
   function addObject(typed) {
-    const known = [...store.state.tree.homes.keys()];
-    const subject = known.includes(typed) ? typed : (known.find((name) => folded(name) === folded(typed)) ?? typed);
-    store.edit({ action: known.includes(subject) ? "move" : "new", subject, target: nameOf(store, id) });
+    const found = candidates(store.state, typed);
+    if (found.length > 1)
+      return store.update({ message: `Not done. That could be ${found.slice(0, 4).join(" or ")}.` });
+    if (found.length) return moveTo(store, found, id);
+    return store.edit({ action: "new", subject: typed, target: calling(store.state.tree, id) });
   }
+  /** @param {string} heir */
+  const merge = (heir) => editGroup(store, "merge", id, heir) && store.select({ kind: "group", id: heir });
+  const number = make("input", { type: "number", min: 2, placeholder: "as many as it finds" });
   return [
-    groupChooser(
-      store,
-      "Merge it into",
-      "Merge",
-      (heir) => edit("merge", heir) && store.select({ kind: "group", id: heir }),
-      { but: (one) => one === id },
-    ),
-    groupChooser(store, "Put it under", "Put", (parent) => edit("parent", parent), {
+    groupChooser(store, "Merge it into", "Merge", merge, { but: (one) => one === id }),
+    groupChooser(store, "Put it under", "Put", (parent) => editGroup(store, "parent", id, parent), {
       none: "the top",
       but: (one) => pathTo(tree, one).includes(id),
     }),
     groupAdder(store, id, "New group inside it"),
-    nameField("Object to put in it", "Add object", addObject),
+    control("Object to put in it", make("input"), "Add object", addObject),
+    control("Children to draft", number, "Split", (children) => editGroup(store, "split", id, children)),
   ];
+}
+
+/** @type {(store: Store, id: string) => string} */
+function description({ state: { tree, members, arrays, table, data } }, id) {
+  const rows = (members.get(id) ?? []).flatMap((name) => arrays.row.get(name) ?? []);
+  const isTypical = (/** @type {number} */ m) => rows.filter((g) => table.has(g, m)).length >= 0.8 * rows.length;
+  const typical = data.attributes.filter((_, m) => rows.length && isTypical(m));
+  const ways = groupOf(tree, id).rules.map((rule) => ruleText(rule, arrays.columns));
+  if (data.review && !data.queues) return "";
+  const parts = [
+    ways.length ? `New objects join it if they fit: ${ways.join("; or ")}.` : "",
+    ways.length || data.taxonomy?.exclusive ? "" : "Only you put objects in it.",
+    typical.some((name) => !ways.includes(name)) ? `Most members: ${typical.join(", ")}.` : "",
+  ];
+  return parts.filter(Boolean).join(" ");
 }
 
 /** @type {(store: Store, listing: Listing, id: string) => (Node | string)[]} */
 function groupPanel(store, listing, id) {
-  const { tree, members, arrays, table, data } = store.state;
-  const [group, names] = [groupOf(tree, id), members.get(id) ?? []];
-  const rows = names.flatMap((name) => arrays.row.get(name) ?? []);
-  const typical = data.attributes.filter(
-    (_, m) => rows.length && rows.filter((g) => table.has(g, m)).length >= 0.8 * rows.length,
-  );
-  const ways = group.rules.map((rule) => ruleText(rule, arrays.columns));
-  const accept = () => store.edit({ action: "rename", subject: nameOf(store, id), target: nameOf(store, id) });
-  const remove = () => store.edit({ action: "delete", subject: nameOf(store, id), target: "" });
-  const about = [
-    group.by === "model" ? "The name is the model's suggestion." : "",
-    ways.length ? `New objects join it if they fit: ${ways.join("; or ")}.` : "Only you put objects in it.",
-    typical.some((name) => !ways.includes(name)) ? `Most members: ${typical.join(", ")}.` : "",
-  ];
+  const [{ by, name }, { names }] = [groupOf(store.state.tree, id), selected(store.state)];
+  const accept = () => editGroup(store, "rename", id, groupOf(store.state.tree, id).name);
+  const order = listing.doubtful ? ", the least sure first" : ", the most typical first";
   return [
     make(
       "div",
       { class: "lnb-control" },
       renamer(store, id),
-      group.by === "model" ? button("Accept this name", accept) : "",
-      button("Delete the group", remove),
+      onceButton("Delete the group", () => editGroup(store, "delete", id, "")),
+      by === "model" ? button("Accept this name", accept, { title: `“${name}” is the model's suggestion` }) : "",
     ),
-    note(about.filter(Boolean).join(" ")),
+    note(description(store, id)),
     make("div", { class: "lnb-controls" }, ...groupControls(store, id)),
-    make(
-      "h3",
-      {},
-      `${count(names.length, "member")}${data.chance && names.length > 1 ? ", the least sure first" : ""}`,
-    ),
+    make("h3", {}, `${count(names.length, "member")}${store.state.data.verdict && names.length > 1 ? order : ""}`),
     ...objectList(store, listing, names, id),
+  ];
+}
+
+/** @type {(store: Store, name: string) => HTMLElement[]} */
+function placeControls(store, name) {
+  const several = !store.state.data.taxonomy?.exclusive;
+  const homes = homesOf(store.state, name).flatMap((id) => {
+    const path = namesTo(store.state, id).join(" > ");
+    const leave = () => answerAbout(store, name, id, "no");
+    const more = { "aria-label": `Leave ${path}`, "data-key": `leave ${id}` };
+    return [button(path, () => store.select({ kind: "group", id })), several ? onceButton("Leave", leave, more) : ""];
+  });
+  return [
+    make("p", {}, homes.length ? "In: " : "It is in no group.", ...homes),
+    groupChooser(store, "Move it to", "Move", (id) => moveTo(store, [name], id), { none: "no group" }),
+    ...(several ? [groupChooser(store, "Also put it in", "Add", (id) => answerAbout(store, name, id, "yes"))] : []),
   ];
 }
 
 /** @type {(store: Store, name: string, asked: number[]) => (Node | string)[]} */
 function objectPanel(store, name, asked) {
-  const { tree, arrays, table, data } = store.state;
-  const g = arrays.row.get(name);
-  const homes = mostSpecific(tree, tree.homes.get(name) ?? []).map((id) =>
-    button(
-      pathTo(tree, id)
-        .map((one) => nameOf(store, one))
-        .join(" > "),
-      () => store.select({ kind: "group", id }),
-    ),
-  );
-  const move = (/** @type {string} */ id) => store.edit({ action: "move", subject: name, target: nameOf(store, id) });
-  const parts = [make("h3", {}, name), textOf(store, name)];
-  if (data.taxonomy)
-    parts.push(
-      make("p", {}, homes.length ? "In: " : "It is in no group.", ...homes),
-      groupChooser(store, "Move it to", "Move", move, { none: "no group" }),
-    );
-  if (g === undefined) return [...parts, note("You added this object, so the model has not read it.")];
+  const { arrays, table, data, editable } = store.state;
+  const [g, key] = [arrays.row.get(name), keyOf(store.state, name)];
+  const parts = [make("h3", {}, name), key ? note(`Id: ${key}`) : "", textOf(store, name)];
+  if (data.taxonomy) parts.push(...placeControls(store, name));
+  if (g === undefined) return [...parts, note("The model has not read this object.")];
+  if (data.review && !data.queues) return parts;
   /** @param {number} m */
   const row = (m) => {
     const sure = table.isAnswered(g, m)
       ? "your answer"
       : `${percent(table.has(g, m) ? table.chance(g, m) : 1 - table.chance(g, m))} sure`;
-    if (!store.state.editable) return make("li", {}, `${data.attributes[m]}: ${table.has(g, m) ? "Yes" : "No"}`);
-    return make(
-      "li",
-      {},
-      ...answerButtons(store, g, m),
-      ` ${data.attributes[m]} `,
-      make("span", { class: "lnb-note" }, sure),
-    );
+    if (!editable) return make("li", {}, `${data.attributes[m]}: ${table.has(g, m) ? "Yes" : "No"}`);
+    const said = [` ${data.attributes[m]} `, make("span", { class: "lnb-note" }, sure)];
+    return make("li", {}, ...answerButtons(store, g, m), ...said);
   };
   const rest = range(data.attributes.length).filter((m) => !asked.includes(m));
   if (asked.length)
@@ -187,27 +121,24 @@ function objectPanel(store, name, asked) {
   return [...parts, make("h4", {}, "Attributes"), make("ul", { class: "lnb-cells" }, ...rest.map(row))];
 }
 
-/** @type {(store: Store, listing: Listing, asked: number[], within?: string) => (Node | string)[]} */
-function attributesPanel(store, listing, asked, within) {
-  const { data, table, members } = store.state;
-  const inside = within ? new Set(members.get(within)) : null;
-  const names = table
-    .extent(asked)
-    .map((g) => data.objects[g])
-    .filter((name) => inside?.has(name) ?? true);
-  const what =
-    [...(within ? [`in ${nameOf(store, within)}`] : []), ...asked.map((m) => data.attributes[m])].join(" + ") ||
-    "anything";
-  const none = `No object has ${asked.length === 2 ? "both" : asked.length > 2 ? "all of these" : "this"}.`;
-  return [
-    make("h3", {}, what),
-    make("p", {}, names.length ? count(names.length, "object") : none),
-    ...objectList(store, listing, names),
-  ];
+/**
+ * The groups that `revise` proposed for new rows, until they are added.
+ * @param {Store} store
+ */
+function proposals(store) {
+  const { data, tree } = store.state;
+  const edits = (data.taxonomy?.proposed ?? []).map(([action, subject, target]) => ({ action, subject, target }));
+  const names = new Set([...tree.groups.values()].map(({ name }) => name));
+  return edits
+    .filter(({ action, subject }) => action === "add" && !names.has(subject))
+    .map((add) => {
+      const take = () => store.edit(add, ...edits.filter(({ target }) => target === add.subject));
+      return make("p", {}, "Some new rows fit no group. ", button(`Add the group “${add.subject}”`, take));
+    });
 }
 
 const HELP = [
-  "Choose a group to see its members, to rename it, or to merge, move or delete it.",
+  "Choose a group to see its members, to rename it, or to merge, split, move or delete it.",
   "Choose an object to move it, or to correct what is known of it.",
   "Your edits stay in this browser until you download them, with the button below.",
   "The command beside it writes a new folder, with the edited tree in every export.",
@@ -215,47 +146,33 @@ const HELP = [
 
 /** @param {Store} store */
 export function panelView(store) {
-  const element = make("section", { class: "lnb-panel", tabindex: -1, "aria-label": "The selection" });
-  /** @type {Listing} */
-  const listing = { ticked: new Set(), shown: PAGE, repaint: paint };
-  let last = "";
+  const queue = store.state.data.review && objectQueue(store);
+  const onkeydown = (/** @type {KeyboardEvent} */ event) => store.state.selection || queue?.onkeydown(event);
+  const element = make("section", {
+    class: "lnb-panel",
+    tabindex: queue ? 0 : -1,
+    "aria-label": "The selection",
+    "data-lm-suppress-shortcuts": true,
+    onkeydown,
+  });
+  let [listing, last] = [freshListing(), ""];
   function content() {
-    const { selection, members, data } = store.state;
-    if (!selection)
-      return data.taxonomy
-        ? [...HELP.map((text) => make("p", {}, text)), groupAdder(store, "", "New group at the top")]
-        : [];
+    const [{ selection, data }, { title, names }] = [store.state, selected(store.state)];
+    const adder = groupAdder(store, "", "New group at the top");
+    if (!selection && queue)
+      return [...proposals(store), make("div", { class: "lnb-queue" }, ...queue.content()), adder];
+    if (!selection) return data.taxonomy ? [...HELP.map((text) => make("p", {}, text)), adder] : [];
     if (selection.kind === "object") return objectPanel(store, selection.name, selection.asked ?? []);
-    if (selection.kind === "attributes") return attributesPanel(store, listing, selection.asked, selection.within);
-    if (selection.id) return groupPanel(store, listing, selection.id);
-    const names = members.get("") ?? [];
-    return [
-      make("h3", {}, `${count(names.length, "object")} in no group`),
-      groupAdder(store, "", "New group at the top"),
-      ...objectList(store, listing, names),
-    ];
+    if (selection.kind === "group" && selection.id) return groupPanel(store, listing, selection.id);
+    const size = make("p", {}, names.length ? count(names.length, "object") : "No object fits.");
+    return [make("h3", {}, title), size, selection.kind === "group" ? adder : "", ...objectList(store, listing, names)];
   }
   function paint() {
     const now = JSON.stringify(store.state.selection);
-    if (now !== last) Object.assign(listing, { ticked: new Set(), shown: PAGE });
-    // What was typed or chosen in a field outlives a redraw that something else caused.
-    const fields = () =>
-      /** @type {HTMLInputElement[]} */ ([
-        ...element.querySelectorAll(".lnb-control select, .lnb-control input:not(.lnb-name)"),
-      ]);
-    const kept = new Map(
-      now === last && !store.state.message.startsWith("You ")
-        ? fields().map((field) => [field.dataset.key, field.value])
-        : [],
-    );
-    refill(
-      element,
-      store.state.selection ? button("Close", () => store.select(null), { class: "lnb-close" }) : "",
-      ...content(),
-    );
-    for (const field of fields()) field.value = kept.get(field.dataset.key) ?? field.value;
-    if (now !== last) element.scrollTop = 0;
+    if (now !== last) [listing, element.scrollTop] = [freshListing(), 0];
     last = now;
+    const close = button(queue ? "Back to the review" : "Close", () => store.select(null), { class: "lnb-close" });
+    refill(element, make("div", { "data-key": now }, store.state.selection ? close : "", ...content()));
   }
   return { element, paint };
 }

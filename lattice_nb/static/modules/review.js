@@ -1,6 +1,6 @@
 // Questions about single cells, one at a time or as a list. What the model said is not shown, so it cannot sway you.
 import { answerButtons, textOf } from "./controls.js";
-import { button, make, note, refill } from "./dom.js";
+import { button, make, note, onceButton, refill } from "./dom.js";
 
 /** @import {Store} from "./store.js" */
 /** @import {Question} from "./types.js" */
@@ -71,7 +71,7 @@ export function reviewView(store) {
       box,
       make("div", {}, ...tabs),
       make("p", { class: "lnb-question", "aria-live": "polite" }, cell ? cell[2] : "Nothing is left in this list."),
-      make("div", {}, ...Object.entries(keys).map(([key, [text, act]]) => button(`${text} (${key})`, act))),
+      make("div", {}, ...Object.entries(keys).map(([key, [text, act]]) => onceButton(`${text} (${key})`, act))),
       cell ? textOf(store, objects[cell[0]]) : "", // below the buttons, which must not move as texts come and go
       note(`Click in this box, then answer from the keyboard. ${QUEUES[queue][1]}`),
     );

@@ -1,5 +1,6 @@
 // One search box for groups, objects and attributes. Commas, "and", "&" or "+" join several of them.
 import { button, make, note, refill } from "./dom.js";
+import { keyOf } from "./objects.js";
 import { count, plain } from "./words.js";
 
 /** @import {Store} from "./store.js" */
@@ -25,6 +26,21 @@ function rank(key, term) {
 function matching(entries, term) {
   const ranked = entries.map((entry) => ({ entry, place: rank(entry.key, term) })).filter(({ place }) => place >= 0);
   return ranked.sort((a, b) => a.place - b.place || a.entry.key.length - b.entry.key.length).map(({ entry }) => entry);
+}
+
+/**
+ * The terms of a query. A name that holds a comma or an "and" stays whole.
+ * @type {(entries: Entry[], query: string) => string[]}
+ */
+function termsOf(entries, query) {
+  const names = new Set(entries.map(({ key }) => key));
+  /** @type {(pieces: string[]) => string[]} */
+  function terms(pieces) {
+    let length = pieces.length;
+    while (length > 1 && !names.has(plain(pieces.slice(0, length).join("")))) length -= 2;
+    return pieces.length ? [plain(pieces.slice(0, length).join("")), ...terms(pieces.slice(length + 1))] : [];
+  }
+  return terms(query.split(/([,+&]|\sand\s)/i)).filter(Boolean); // the separators stay between the pieces
 }
 
 /**
@@ -65,6 +81,9 @@ export function results(state) {
     indexes.set(data, [
       ...data.attributes.map((name, m) => entry("attribute", name, { kind: "attributes", asked: [m] })),
       ...data.objects.map(object),
+      ...data.objects
+        .filter((name) => keyOf(state, name))
+        .map((name) => ({ ...object(name), key: plain(keyOf(state, name)) })),
     ]);
   }
   const entries = [
@@ -72,21 +91,17 @@ export function results(state) {
     ...(indexes.get(data) ?? []),
     ...[...tree.moved].filter((name) => !arrays.row.has(name)).map(object),
   ];
-  const whole = matching(entries, plain(query));
-  const joined = together(
-    state,
-    entries,
-    query
-      .split(/[,+&]|\sand\s/i)
-      .map(plain)
-      .filter(Boolean),
-  );
+  const found = matching(entries, plain(query)); // in which an object may come twice, by its name and by its id
+  const whole = [...new Map(found.map((one) => [JSON.stringify(one.selection), one])).values()];
+  const joined = together(state, entries, termsOf(entries, query));
   const inTexts = data.objects.filter((_, g) => data.texts?.[g].toLowerCase().includes(query.trim().toLowerCase()));
   const named = new Set(whole.map(({ name }) => name));
   const described = inTexts
     .filter((name) => !named.has(name))
     .map((name) => entry("in its text", name, { kind: "object", name }));
-  return whole[0]?.key === plain(query) ? [...whole, ...joined, ...described] : [...joined, ...whole, ...described];
+  return found[0]?.key.startsWith(plain(query))
+    ? [...whole, ...joined, ...described]
+    : [...joined, ...whole, ...described];
 }
 
 const MOST_SHOWN = 12;
@@ -102,7 +117,7 @@ export function searchView(store, opened) {
   const input = make("input", {
     type: "search",
     "aria-label": "Search",
-    placeholder: "Search groups, objects and attributes",
+    placeholder: "Search by name, id or text",
     "data-lm-suppress-shortcuts": true,
     oninput: () => store.update({ query: input.value }),
     onkeydown(/** @type {KeyboardEvent} */ event) {

@@ -18,6 +18,7 @@ function decoded(text = "") {
 export function unpacked(data) {
   return {
     row: new Map(data.objects.map((name, g) => [name, g])),
+    place: new Map(data.taxonomy?.homes.map(([name], i) => [name, i])), // among the keys and the names
     column: new Map(data.attributes.map((name, m) => [name, m])),
     columns: [...data.attributes, ...(data.taxonomy?.kinds ?? [])],
     levels: decoded(data.levels),
@@ -31,21 +32,19 @@ export function unpacked(data) {
 }
 
 /**
- * The table at one step of the threshold, with the answers among `edits`.
+ * The table at one step of the threshold, with the cells that were `answered`.
  * @param {Data} data
  * @param {ReturnType<typeof unpacked>} arrays
  * @param {number} step
- * @param {Edit[]} edits
+ * @param {Edit[]} answered
  */
-export function tableAt(data, arrays, step, edits) {
+export function tableAt(data, arrays, step, answered) {
   const width = data.attributes.length;
   const kinds = arrays.columns.length - width;
   /** @type {Map<number, boolean>} */
   const answers = new Map();
-  for (const { action, subject, target } of edits) {
-    if (action === "yes" || action === "no") {
-      answers.set(Number(arrays.row.get(subject)) * width + Number(arrays.column.get(target)), action === "yes");
-    }
+  for (const { action, subject, target } of answered) {
+    answers.set(Number(arrays.row.get(subject)) * width + Number(arrays.column.get(target)), action === "yes");
   }
   /** @type {Has} */
   const has = (g, m) => {

@@ -91,7 +91,25 @@ export const storedTree = ({ groups, homes, moved, issued }) => ({
   homes: new Map(homes),
   moved: new Set(moved),
   issued,
+  heirs: new Map(),
+  splits: new Map(),
 });
+
+/**
+ * The group that now has the members of `id`, or the empty id if none has.
+ * @type {(tree: Tree, id: string) => string}
+ */
+export const heirOf = (tree, id) => (tree.heirs.has(id) ? heirOf(tree, tree.heirs.get(id) ?? "") : id);
+
+/**
+ * What an edit calls a group: its name, unless another group or one of the `columns` could be meant by that.
+ * @type {(tree: Tree, id: string, columns?: string[]) => string}
+ */
+export function calling(tree, id, columns = []) {
+  const name = id && groupOf(tree, id).name;
+  const others = [...tree.groups.values()].flatMap((other) => (other.id === id ? [] : [other.name, other.id]));
+  return [...others, ...columns].some((other) => folded(other) === folded(name)) ? id : name;
+}
 
 /** @type {(tree: Tree, name: string) => Group} */
 function called(tree, name) {
@@ -119,6 +137,8 @@ function absorb(tree, group, heir) {
     taker.rules = [...taker.rules, ...group.rules];
   }
   tree.groups.delete(group.id);
+  tree.splits.delete(group.id);
+  tree.heirs.set(group.id, heir);
   for (const child of tree.groups.values()) if (child.parent === group.id) child.parent = heir;
   for (const [name, homes] of tree.homes) {
     if (homes.includes(group.id))
@@ -127,11 +147,30 @@ function absorb(tree, group, heir) {
 }
 
 /**
+ * A yes or a no about a group, which leaves the object's other groups alone.
+ * @type {(tree: Tree, name: string, group: Group, joins: boolean) => string[]}
+ */
+function homesAfter(tree, name, group, joins) {
+  const homes = tree.homes.get(name) ?? [];
+  const outside = homes.filter((id) => !pathTo(tree, id).includes(group.id));
+  const above = outside.length < homes.length && group.parent ? [group.parent] : [];
+  return mostSpecific(tree, joins ? [...homes, group.id] : [...outside, ...above]);
+}
+
+/**
+ * Whether a group has enough members of its own that the user has not placed.
+ * @type {(tree: Tree, id: string) => boolean}
+ */
+export const canSplit = (tree, id) =>
+  [...tree.homes].filter(([name, homes]) => homes.includes(id) && !tree.moved.has(name)).length >= 4;
+
+/**
  * Applies one edit in place, or throws a Refusal and changes nothing.
  * @param {Tree} tree
  * @param {Edit} edit
  */
-export function apply(tree, { action, subject, target }) {
+export function apply(tree, edit) {
+  const { action, subject, target } = edit;
   const targetId = () => (target ? called(tree, target).id : "");
   if (action === "rename") {
     const group = called(tree, subject);
@@ -146,10 +185,16 @@ export function apply(tree, { action, subject, target }) {
     const group = called(tree, subject);
     if (pathTo(tree, targetId()).includes(group.id)) throw new Refusal("A group cannot go under itself.");
     group.parent = targetId();
-  } else if (action === "move" || action === "new") {
+  } else if (action === "move" || action === "new" || action === "yes" || action === "no") {
     if (!subject) throw new Refusal("An object needs a name.");
-    tree.homes.set(subject, target ? [targetId()] : []);
+    if (action !== "new" && !tree.homes.has(subject)) throw new Refusal(`There is no object “${subject}” any more.`);
+    if (action === "move" || action === "new") tree.homes.set(subject, target ? [targetId()] : []);
+    else tree.homes.set(subject, homesAfter(tree, subject, called(tree, target), action === "yes"));
     tree.moved.add(subject);
+  } else if (action === "split") {
+    const { id } = called(tree, subject);
+    if (!canSplit(tree, id)) throw new Refusal("It has too few members of its own that you have not placed.");
+    tree.splits.set(id, edit);
   } else if (action === "add") {
     checkName(tree, subject);
     const parent = targetId();
@@ -162,15 +207,20 @@ export function apply(tree, { action, subject, target }) {
   }
 }
 
+export const MOST_IN_VIEW = 200;
+
 /**
  * Each group once, with its depth: the largest first, and each before its children.
- * @type {(tree: Tree, members: Map<string, string[]>, under?: string, depth?: number) => [Group, number][]}
+ * @type {(tree: Tree, members: Map<string, string[]>) => [Group, number][]}
  */
-export function inOrder(tree, members, under = "", depth = 0) {
+export function inOrder(tree, members) {
   const size = (/** @type {Group} */ group) => members.get(group.id)?.length ?? 0;
-  const children = [...tree.groups.values()].filter(({ parent }) => parent === under).sort((a, b) => size(b) - size(a));
-  return children.flatMap((group) => [
-    /** @type {[Group, number]} */ ([group, depth]),
-    ...inOrder(tree, members, group.id, depth + 1),
-  ]);
+  /** @type {Map<string, Group[]>} */
+  const children = new Map(["", ...tree.groups.keys()].map((id) => [id, []]));
+  for (const group of [...tree.groups.values()].sort((a, b) => size(b) - size(a)))
+    children.get(group.parent)?.push(group);
+  /** @type {(id: string, depth: number) => [Group, number][]} */
+  const below = (id, depth) =>
+    (children.get(id) ?? []).flatMap((group) => [[group, depth], ...below(group.id, depth + 1)]);
+  return below("", 0);
 }
