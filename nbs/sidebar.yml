@@ -144,6 +144,7 @@ website:
               - models/03_loading.ipynb
               - models/04_pieces.ipynb
               - models/05_eight_bit.ipynb
+              - models/16_stored.ipynb
               - models/06_shortcuts.ipynb
               - models/07_prefixes.ipynb
               - models/08_running.ipynb

@@ -6,7 +6,7 @@
     race.py page FOLDER                   opens a long run's report in Chromium, and edits it
     race.py sorted FOLDER                 does the same for 20,000 sorted texts
 
-Each result is a line of JSON. The cache is off.
+Each result is a line of JSON. The cache of scores is off.
 """
 
 import json
@@ -15,6 +15,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
+import threading
 import time
 import warnings
 from contextlib import contextmanager
@@ -57,15 +58,35 @@ def read(count, *flags):
 
 
 def command(folder, *options):
-    from lattice_nb.cli import main
+    os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")  # as `main` does, before anything loads torch
+    import psutil
 
+    from lattice_nb.cli import main
+    from lattice_nb.models.engine import Engine
+
+    first, own, read = [], [], Engine.read
+
+    def noted(engine, *arguments):
+        assert engine.runner
+        first.append(time.perf_counter() - START)
+        return read(engine, *arguments)
+
+    def watch():
+        while True:
+            memory = psutil.Process().memory_info()
+            own.append((memory.rss - memory.shared) / 1e9)
+            time.sleep(0.1)
+
+    Engine.read = noted
+    threading.Thread(target=watch, daemon=True).start()
     try:
         main(["ask", *options, "--device", "cpu", "--no-cache", "--out", str(Path(folder, "out"))])
     except SystemExit as stop:
         if stop.code:
             raise
     peak = next(line for line in Path("/proc/self/status").read_text().splitlines() if "VmHWM" in line).split()[1]
-    print(json.dumps({"seconds": time.perf_counter() - START, "peak GB": int(peak) * 1024 / 1e9}))
+    found = {"seconds": time.perf_counter() - START, "to the first statement": first[0]}
+    print(json.dumps(found | {"peak GB": int(peak) * 1024 / 1e9, "of it the process's own": max(own)}))
 
 
 def long_run(objects, attributes):
@@ -171,9 +192,9 @@ def reader(objects, *flags, **limits):
         yield rate
 
 
-def whole_command(*options, job="command"):
+def whole_command(*options, job="command", **settings):
     arguments = [sys.executable, __file__, job, tempfile.mkdtemp(), *options]
-    done = subprocess.run(arguments, capture_output=True, check=True)
+    done = subprocess.run(arguments, capture_output=True, check=True, env=os.environ | settings)
     return json.loads(done.stdout.splitlines()[-1])
 
 

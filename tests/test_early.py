@@ -1,29 +1,33 @@
 """Eight bits and stopping early, on small models."""
 
+import gc
 import json
 import os
 import subprocess
 import sys
 import threading
-from dataclasses import replace
+from dataclasses import astuple, replace
 from functools import partial
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 import torch
-from conftest import SMOL
+from conftest import SMOL, SMOL_360
 from sklearn.linear_model import Ridge
 
 import lattice_nb as ln
 from lattice_nb.files import errors
-from lattice_nb.models import eight_bit, loading
+from lattice_nb.models import eight_bit, loading, stored
 from lattice_nb.models.running import runner_for
 from lattice_nb.readers import judges
-from lattice_nb.readers.asking import preamble
-from lattice_nb.readers.judges import Head, Shipped, Stopping, judge_for
+from lattice_nb.readers.asking import examine, preamble
+from lattice_nb.readers.judges import Head, Shipped, Stopping, judge_for, shipped
 
 pytestmark = pytest.mark.filterwarnings("ignore:The model")
-needs_eight_bits = pytest.mark.skipif(not eight_bit.activation_bits(), reason="this processor has no 8-bit product")
+needs_eight_bits = pytest.mark.skipif(
+    eight_bit.best_route()[0] == "widened", reason="this processor has no 8-bit product"
+)
 GOLD = ln.load_dataset("animals").gold
 OBJECTS, ATTRIBUTES = GOLD.objects[:14], GOLD.attributes[:8]
 ask = partial(ln.ask, domain="animals")
@@ -36,7 +40,8 @@ torch.manual_seed(0)
 rotation = eight_bit._rotation(torch.float32)
 x, weight = ((torch.randn(4 * n, 64).sign() @ rotation).view(n, 256) for n in (20, 96))
 bias = torch.randn(96)
-print(eight_bit.activation_bits(), (eight_bit.EightBit(weight, bias)(x) - x @ weight.T - bias).abs().max().item())
+layer = eight_bit.EightBit(*eight_bit.in_eight_bits(weight), bias)
+print(layer.bits, (layer(x) - x @ weight.T - bias).abs().max().item())
 """
 
 
@@ -47,16 +52,62 @@ def test_the_product_is_right_without_vnni():
     assert int(bits) == 7 and float(error) < 0.01
 
 
-def test_arm_stays_in_sixteen_bits(monkeypatch):
+@pytest.mark.parametrize("route", [("mapped", 8), ("packed", 7), ("widened", 32)])
+def test_each_route_gives_nearly_the_plain_probabilities(smol, monkeypatch, route):
+    if route[0] not in ("widened", eight_bit.best_route()[0]) and eight_bit.best_route()[0] != "mapped":
+        pytest.skip("this processor lacks the instructions")
+    monkeypatch.setattr(eight_bit, "best_route", lambda: route)
+    small = ln.load_model(SMOL, "cpu", "int8")
+    ids = smol.tokenizer("Ducks swim, lions hunt, and eagles", return_tensors="pt").input_ids
+    with torch.inference_mode():
+        first, second = (model.network(ids).logits[0].float().softmax(-1) for model in (smol, small))
+    assert (first - second).abs().sum(-1).mean() / 2 < 0.15
+    assert small.network.model.layers[0].mlp.up_proj.route == route[0]
+
+
+def test_a_small_mac_runs_the_default_model_in_eight_bits_on_its_cpu(monkeypatch):
     monkeypatch.setattr("platform.machine", lambda: "arm64")
-    monkeypatch.setattr("lattice_nb.models.loading.activation_bits", eight_bit.activation_bits.__wrapped__)
-    monkeypatch.setattr(loading, "LARGE_GB", 0.1)
-    assert loading.load_judge(SMOL, "cpu", exact=False).precision == "bfloat16"
-    with pytest.warns(ln.LatticeWarning, match="held in bfloat16"):
-        assert ln.load_model(SMOL, "cpu", "int8").precision == "bfloat16"
+    monkeypatch.setattr(loading, "best_route", eight_bit.best_route.__wrapped__)
+    monkeypatch.setattr(loading, "best_device", lambda: "mps")
+    monkeypatch.setattr(loading, "weights_of", lambda *_: (6.2, True))
+    monkeypatch.setattr(loading, "load_model", lambda *chosen: chosen[1:])
+    monkeypatch.setattr("psutil.virtual_memory", lambda: SimpleNamespace(total=8 * 2**30, available=3e9))
+    with pytest.warns(ln.LatticeWarning, match="runs on the CPU"):
+        assert loading.load_judge(None, exact=False) == ("cpu", "int8")
 
 
-@needs_eight_bits
+def test_a_model_that_cannot_fit_gives_the_command_that_does(cli, monkeypatch):
+    monkeypatch.setattr(loading, "weights_of", lambda *_: (6.2, True))
+    monkeypatch.setattr("psutil.virtual_memory", lambda: SimpleNamespace(total=4e9, available=3.5e9))
+    said = cli("ask", "--gold", "zoo.csv", "--device", "cpu", "--out", "o", status=2).err
+    assert "lattice-nb ask --gold zoo.csv --device cpu --out o --model HuggingFaceTB/SmolLM2-1.7B-Instruct\n" in said
+
+
+def test_weights_are_converted_once_and_a_damaged_part_again(cli, fresh_cache, monkeypatch):
+    first, converted, convert = ln.load_model(SMOL, "cpu", "int8").as_loaded, [], stored._converted
+    monkeypatch.setattr(stored, "_converted", lambda *part: converted.append(1) or convert(*part))
+    assert ln.load_model(SMOL, "cpu", "int8").as_loaded == first and not converted
+    gc.collect()  # Windows cannot change a file that is mapped
+    flipped, cut, gone, *_ = sorted(stored.weights_folder().iterdir())
+    flipped.write_bytes(flipped.read_bytes()[:-4] + b"oops")
+    cut.write_bytes(cut.read_bytes()[:1000])
+    gone.unlink()
+    assert ln.load_model(SMOL, "cpu", "int8").as_loaded == first and len(converted) == 3
+    assert f"{stored.weights_folder()}: 16" in cli("cache").out
+    gc.collect()
+    cli("cache", "--clear")
+    assert not any(stored.weights_folder().iterdir())
+    stored.weights_folder().rmdir()
+    stored.weights_folder().touch()
+    with pytest.warns(ln.LatticeWarning, match="cannot be kept"):
+        assert ln.load_model(SMOL, "cpu", "int8").as_loaded == first
+
+
+def test_the_exam_that_ships_for_the_small_model_is_the_one_that_it_would_sit():
+    judge, exam, card = judge_for(SMOL_360, cache=False)
+    assert shipped(card).exam == exam and np.allclose(astuple(exam), astuple(examine(judge)), atol=1e-3)
+
+
 def test_a_large_model_is_asked_in_eight_bits_unless_exact(cli, monkeypatch, fresh_cache):
     monkeypatch.setattr(loading, "LARGE_GB", 0.1)
     runs, command = {}, ["ask", "--gold", "zoo.csv", "--model", SMOL, "--device", "cpu"]

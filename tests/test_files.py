@@ -1,5 +1,6 @@
 """Files as people save them, and files as we write them."""
 
+import errno
 import io
 import json
 import random
@@ -9,6 +10,7 @@ from pathlib import Path
 import numpy as np
 import openpyxl
 import pytest
+from conftest import run_of
 
 import lattice_nb as ln
 from lattice_nb.files import reading
@@ -233,3 +235,12 @@ def test_the_released_run_format_opens(tmp_path):
 def test_a_short_table_of_symbols_is_not_taken_for_another_encoding(encoding, tmp_path):
     (tmp_path / "t.csv").write_text(",✓,€\nduck,×,×\n鳥,×,\n", encoding=encoding)
     assert ln.Context.read(tmp_path / "t.csv") == ln.Context(["duck", "鳥"], ["✓", "€"], [[1, 1], [1, 0]])
+
+
+def test_a_file_system_without_locks_is_named(tmp_path, monkeypatch):
+    def refuse(*_):
+        raise OSError(errno.ENOLCK, "No locks available")
+
+    monkeypatch.setattr(pytest.importorskip("fcntl"), "flock", refuse)
+    with pytest.raises(ln.InputError, match="has no locks"):
+        ln.write_run(run_of(ln.Context.from_dict({"duck": ["swims"]})), tmp_path)

@@ -51,6 +51,16 @@ def test_a_clean_install_runs_the_demo(kind, command, tmp_path, monkeypatch):
         assert {"report.html", "lattice.svg", "metrics.json"} <= {
             path.name for path in (tmp_path / "out/demo").iterdir()
         }
+        sorting = [
+            "--text-column",
+            "Description",
+            "--model",
+            "sentence-transformers/all-MiniLM-L6-v2",
+            "--out",
+            "sorted",
+        ]
+        said = run(programs / "lattice-nb", "ask", "--objects", ROOT / "data/shop.csv", *sorting, cwd=tmp_path)
+        assert "of 60 rows are in the right group" in " ".join(said.split())
         message = run(programs / "lattice-nb", "modifiers", "--model", "openai:any", cwd=tmp_path, status=2)
         assert 'pip install ".[embeddings]"' in message
     finally:

@@ -274,3 +274,13 @@ def test_the_round_trip_in_firefox(cli, animals, tmp_path):
         cli(*shlex.split(driver.find_element("css selector", ".lnb-edits code").text)[1:])
     revised = ln.load_run(tmp_path / "run-revised")
     assert "my own" in [one.name for one in ln.taxonomy(revised)] and revised.labelled.sum() == 1
+
+
+def test_the_command_keeps_the_server_of_a_windows_share(page, countries):
+    script = countries.read_text(encoding="utf-8")
+    command = script[script.index("function command(") : script.index("function editsBar(")]
+    said = page.evaluate(
+        f"location => {{ {command}; return command({{data: {{verdict: 'x'}}}}, 'e.csv'); }}",
+        {"protocol": "file:", "host": "server", "pathname": "/share/my%20run/report.html"},
+    )
+    assert said.startswith('lattice-nb revise "//server/share/my run" --edits')

@@ -153,6 +153,8 @@ THINKING = 200, completion("<think>Okay,")
 DIALECTS = {
     "thinks unless the template is told not to": lambda r, word, _: "chat_template_kwargs" not in r and THINKING,
     "thinks unless its effort is none": lambda r, word, _: r.get("reasoning_effort") != "none" and THINKING,
+    "takes no effort below minimal": lambda r, word, _: r.get("reasoning_effort") != "minimal" and REFUSAL,
+    "takes no effort below low": lambda r, word, _: r.get("reasoning_effort") != "low" and REFUSAL,
     "wants max_completion_tokens": lambda r, word, _: ("max_tokens" in r or "reasoning_effort" in r) and REFUSAL,
     "lists five tokens at most": lambda r, word, _: r.get("top_logprobs", 0) > 5 and (422, REFUSAL[1]),
     "has no system role": lambda r, word, _: r["messages"][0]["role"] == "system" and REFUSAL,

@@ -24,19 +24,25 @@ from ..files.errors import InputError, LatticeWarning, tell
 from ..files.writing import COMMAND
 
 # %% ../../nbs/cli/01_main.ipynb #57c103d0
-def cache(clear: Annotated[bool, option("Delete the cached scores and embeddings.", None, "--clear")] = False) -> None:
+def cache(
+    clear: Annotated[bool, option("Delete the cached scores, embeddings and 8-bit weights.", None, "--clear")] = False,
+) -> None:
     "Show where the cache is and how large, or clear it."
-    from lattice_nb.models.cache import Cache
+    from lattice_nb.models.cache import Cache, weights_folder
 
     store = Cache(None).path
-    files = [file for file in (store, store.with_name(f"{store.name}-journal")) if file.is_file()]
-    size = sum(file.stat().st_size for file in files) / 1e6
-    try:
-        for file in files if clear else ():
-            file.unlink(missing_ok=True)
-    except OSError as error:
-        raise InputError(f"Cannot delete {store}: {error.strerror}. Stop any run that is using it.") from error
-    print(f"Cleared {size:,.1f} MB from {store}." if clear else f"{store}: {size:,.1f} MB. To empty it, add --clear.")
+    scores = [file for file in (store, store.with_name(f"{store.name}-journal")) if file.is_file()]
+    weights = [*weights_folder().glob("*.safetensors"), *weights_folder().glob(".*.partial")]
+    for place, files in (store, scores), (weights_folder(), weights):
+        size = sum(file.stat().st_size for file in files) / 1e6
+        try:
+            for file in files if clear else ():
+                file.unlink(missing_ok=True)
+        except OSError as error:
+            raise InputError(f"Cannot delete {place}: {error.strerror}. Stop any run that is using it.") from error
+        print(f"Cleared {size:,.1f} MB from {place}." if clear else f"{place}: {size:,.1f} MB.")
+    if not clear:
+        print("To empty them, add --clear.")
 
 # %% ../../nbs/cli/01_main.ipynb #d8293841
 app = typer.Typer(
@@ -60,6 +66,7 @@ def _common(version: Annotated[bool, option("Print the version.", None, "--versi
 def main(arguments: list[str] | None = None) -> None:
     "Run the command line."
     os.environ.setdefault("HF_HUB_VERBOSITY", "error")
+    os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")  # a thread that spins while it waits takes another's turn
     said, typed = (
         set[str](),
         COMMAND.set(shlex.join(["lattice-nb", *(sys.argv[1:] if arguments is None else arguments)])),

@@ -10,6 +10,7 @@ __all__ = ['PathLike', 'COMMAND', 'LIBRARIES', 'MANIFEST', 'LOCK', 'SHEETS', 'KI
 # %% ../../nbs/files/02_writing.ipynb #231a1661
 import csv
 import datetime
+import errno
 import hashlib
 import io
 import json
@@ -173,6 +174,11 @@ def locked(folder: PathLike) -> Iterator[None]:
         with FileLock(Path(folder, LOCK).resolve(), is_singleton=True):
             yield
     except OSError as error:
+        if error.errno in (errno.ENOLCK, errno.ENOTSUP):
+            raise InputError(
+                f"Cannot lock {folder}, since its file system has no locks, as some network drives do not. "
+                "Write to a folder on this machine, and copy that there."
+            ) from error
         name, remedy = Path(error.filename2 or error.filename or LOCK).name, "Choose another folder."
         if isinstance(error, PermissionError) and Path(folder).is_dir() and name != LOCK:
             remedy = f"If {name} is open in another program, such as Excel, close it and run this again."

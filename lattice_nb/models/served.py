@@ -84,6 +84,8 @@ _LIMITS: tuple[dict[str, Any], ...] = (
     _SHORT | {"extra_body": {"chat_template_kwargs": {"enable_thinking": False}}},
     _SHORT | {"reasoning_effort": "none"},
     {"max_completion_tokens": 16, "reasoning_effort": "none"},
+    {"reasoning_effort": "minimal"},
+    {"reasoning_effort": "low"},
     {"max_completion_tokens": 16},
     {},
 )

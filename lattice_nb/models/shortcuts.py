@@ -4,7 +4,7 @@
 
 # %% auto #0
 __all__ = ['Layers', 'WIDENED', 'layer_numbers', 'depth_of', 'blocks_of', 'lens', 'Focus', 'product', 'QuickLinear', 'Narrow',
-           'quicken', 'Tap', 'Decoder', 'Shortcut', 'matrix_rate']
+           'grouped_attention', 'quicken', 'Tap', 'Decoder', 'Shortcut', 'matrix_rate']
 
 # %% ../../nbs/models/06_shortcuts.ipynb #e4edee37
 import inspect
@@ -21,6 +21,9 @@ from typing import Any
 
 import torch
 from torch import Tensor, nn
+from transformers import AttentionInterface, AttentionMaskInterface
+from transformers.integrations.sdpa_attention import sdpa_attention_forward
+from transformers.masking_utils import sdpa_mask
 
 from ..files.errors import InputError
 from .eight_bit import EightBit, has_bfloat16
@@ -161,6 +164,23 @@ class Narrow(nn.Module):
         out[self.focus.rows] = wanted
         return out.unflatten(0, x.shape[:-1])
 
+# %% ../../nbs/models/06_shortcuts.ipynb #cf27193f
+def grouped_attention(module: Any, query: Tensor, key: Tensor, value: Tensor, attention_mask: Any, **more: Any) -> Any:
+    "Attention, in the form that transformers calls for."
+    extras = [more.get(name) is not None for name in ("softcap", "s_aux", "position_bias")]
+    if attention_mask is None or not attention_mask.is_floating_point() or any(extras):
+        return sdpa_attention_forward(module, query, key, value, attention_mask, **more)
+    batch, heads, length, width = query.shape
+    queries = (query * (more.get("scaling") or width**-0.5)).reshape(batch, key.shape[1], -1, width)
+    scores = queries @ key.transpose(2, 3)  # [batch, key head, its query heads × length, token seen]
+    scores.view(batch, heads, length, -1).add_(attention_mask)
+    mixed = (scores.softmax(-1) @ value).view(batch, heads, length, -1)
+    return mixed.transpose(1, 2).contiguous(), None
+
+
+AttentionInterface.register("lattice_nb", grouped_attention)
+AttentionMaskInterface.register("lattice_nb", sdpa_mask)
+
 # %% ../../nbs/models/06_shortcuts.ipynb #757e1c11
 def _is_linear(part: nn.Module) -> bool:
     "A layer that accelerate moves between devices is left as it is."
@@ -218,6 +238,11 @@ class Shortcut:
         vocabulary, config = self.body.get_output_embeddings(), self.body.config.get_text_config()
         self.decoder, self.tap = Decoder(vocabulary, getattr(config, "final_logit_softcapping", None)), Tap(self.focus)
         config.final_logit_softcapping, self.blocks = None, blocks_of(self.body)
+        slow = (
+            network.dtype == torch.bfloat16 and network.device.type == "cpu" and config._attn_implementation == "sdpa"
+        )
+        if slow and has_bfloat16() and network._supports_attention_backend:
+            config._attn_implementation = "lattice_nb"
         place = {id(part): i for i, block in enumerate(self.blocks) for part in block.modules()}
         inner = {id(part) for part in self.body.base_model.modules()}
         for name, part in list(self.body.named_modules()):

@@ -72,7 +72,7 @@ class Shipped:
 
     name: str
     exam: Exam
-    head: Head
+    head: Head | None = None
 
 
 @cache
