@@ -133,6 +133,11 @@ def test_names_parents_depth_and_language(named):
     assert "seireviled > sreiruoc" in set(paths(named(rows, Namer(NAMES), groups=6, language="de")))
 
 
+def test_a_group_that_joins_themes_takes_their_heading(named):
+    found = paths(named(tickets(*TOPICS), Namer(NAMES, "this and that"), groups=4, depth=1))
+    assert found["parcel00"] == found["courier00"] == "this and that" and found["refund00"] == "refunds"
+
+
 def test_twins_are_joined_but_not_all_that_share_a_name(named):
     run = named(tickets(*TOPICS), Namer(NAMES | {"parcel": "couriers", "recipe": "couriers"}))
     found = paths(run).groupby(paths(run).index.str[:-2]).agg(set)
@@ -274,3 +279,12 @@ def test_what_cannot_be_drafted_is_refused(mini, options, message):
 
 def test_edits_frames_take_a_number_for_split(shop):
     assert len(ln.revise(shop, edits=edits_of(("split", "g1", 2), ("delete", "g6", None))).tree.nodes) == 7
+
+
+def test_a_new_group_that_is_given_examples_goes_by_them_and_not_by_its_name(mini):
+    run = ln.revise(
+        draft(mini, tickets("parcel", "courier", "password", "refund"), groups=3), objects=tickets("recipe")
+    )
+    moves = [("move", id, "courier") for id in tickets("recipe").id[::2]]
+    found = paths(revised(run, ("rename", run.tree.homes[0][0], "post"), ("add", "courier", ""), *moves))
+    assert set(found.index[found == "courier"]) == set(tickets("recipe").id)

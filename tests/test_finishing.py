@@ -72,6 +72,15 @@ def test_the_review_by_keys(opened, shop, tmp_path):
     expect(opened.locator(".lnb-standing")).to_contain_text("of 60 rows")
 
 
+def test_enter_accepts_from_the_start_and_after_a_click_and_a_key_downloads(opened):
+    opened.keyboard.press("Enter")
+    opened.get_by_role("button", name="No group (n)").click()
+    opened.keyboard.press("Enter")
+    with opened.expect_download() as download:
+        opened.keyboard.press("Control+s")
+    assert pd.read_csv(download.value.path()).target.isna().tolist() == [False, True, False]
+
+
 def test_the_audit_measures_the_accuracy(opened):
     opened.get_by_role("button", name="Audit").click()
     opened.locator(".lnb-panel").focus()

@@ -198,7 +198,7 @@ def test_the_keyboard_is_enough_and_a_selection_outlasts_a_reload(page, visit, c
     for key in "Tab", "ArrowDown", "Enter":
         page.keyboard.press(key)
     expect(page.locator(".lnb-panel")).to_be_focused()
-    for key in "Tab", "Tab", "Control+a", "Q", "Enter", "Tab", "Tab", "ArrowDown", "Enter":  # rename, then merge
+    for key in "Tab", "Tab", "Control+a", "Q", "Enter", "Tab", "ArrowDown", "Enter":  # rename, then merge
         page.keyboard.press(key)
     expect(page.get_by_role("status")).to_contain_text("You merged “Q” into “French”")
     page.reload()
@@ -269,7 +269,7 @@ def test_the_round_trip_in_firefox(cli, animals, tmp_path):
         name.send_keys("my own", webdriver.Keys.ENTER)
         driver.find_element("css selector", ".lnb-review").send_keys("y")
         driver.refresh()
-        driver.find_element("xpath", "//button[.='Download edits']").click()
+        driver.find_element("xpath", "//button[starts-with(., 'Download edits')]").click()
         WebDriverWait(driver, 20).until(lambda _: any(file.stat().st_size for file in tmp_path.glob("edits-*.csv")))
         cli(*shlex.split(driver.find_element("css selector", ".lnb-edits code").text)[1:])
     revised = ln.load_run(tmp_path / "run-revised")

@@ -33,16 +33,16 @@ def cache(
     store = Cache(None).path
     scores = [file for file in (store, store.with_name(f"{store.name}-journal")) if file.is_file()]
     weights = [*weights_folder().glob("*.safetensors"), *weights_folder().glob(".*.partial")]
-    for place, files in (store, scores), (weights_folder(), weights):
+    for what, place, files in ("Scores", store, scores), ("8-bit weights", weights_folder(), weights):
         size = sum(file.stat().st_size for file in files) / 1e6
         try:
             for file in files if clear else ():
                 file.unlink(missing_ok=True)
         except OSError as error:
             raise InputError(f"Cannot delete {place}: {error.strerror}. Stop any run that is using it.") from error
-        print(f"Cleared {size:,.1f} MB from {place}." if clear else f"{place}: {size:,.1f} MB.")
+        print(f"Cleared {size:,.1f} MB from {place}." if clear else f"{what} in {place}: {size:,.1f} MB.")
     if not clear:
-        print("To empty them, add --clear.")
+        print("To empty them, add --clear. The downloaded models are in Hugging Face's own cache.")
 
 # %% ../../nbs/cli/01_main.ipynb #d8293841
 app = typer.Typer(

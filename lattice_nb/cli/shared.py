@@ -240,7 +240,7 @@ def finish(run: Run, out: Path, gold: Context | None, namer: Namer | None = None
         wrong = (evaluation.context.incidence != evaluation.gold.incidence)[~np.isnan(evaluation.scores)]
         print(", ".join(others), f"Gold shows {wrong.sum():,} of {wrong.size:,} cells to be wrong.", sep="\n")
     if themes := [edit.subject for edit in run.tree.proposed if edit.action == "add"]:
-        print(f"\nSome new rows fit no group, and are about {some(themes)}. To add that, run:")
+        print(f"\nSome new rows are unlike the rest, and are about {some(themes)}. To add that, run:")
         print(shlex.join(["lattice-nb", "revise", str(out), "--edits", str(out / "proposed.csv"), "--out", str(out)]))
     verdict = f"The run's own estimate, made without gold: {run.verdict}" if evaluation else str(run.verdict)
     print(f"\nOpen {out / 'report.html'}\n\n{textwrap.fill(verdict, 100)}")

@@ -15,7 +15,7 @@ import pandas as pd
 from ..fca.bits import Floats, Mask
 from ..fca.concepts import Names
 from ..fca.context import Context
-from ..files.errors import InputError, check_type, counted, some, warn
+from ..files.errors import InputError, check_type, counted, some, tell, warn
 from ..files.later import extended
 from ..files.names import finder
 from ..files.rows import Rows, as_shown, with_texts
@@ -168,6 +168,8 @@ class Parts:
     def split(self, tree: Tree, rows: Rows, node: Node, count: int, where: str) -> Tree:
         tree, shown = self.follow(tree, rows), as_shown(rows)
         node = tree.node[node.id]
+        if stay := [row.label for row in rows.each if node.id in tree.homes[row.id] and row.id in tree.moved]:
+            tell(f"What you placed in {node.name!r} stays there, and not in a child, until you move it: {some(stay)}.")
         if isinstance(self.sorting, Placed):
             inside = np.array([node.id in tree.homes[row.id] for row in shown.each])
             tree, self.sorting = split_by_texts(self.sorting, tree, shown, node, count, self.attributes, self.access)

@@ -6,7 +6,7 @@
 __all__ = ['are_texts', 'judge_for', 'shares_of', 'learnable', 'groups_for', 'first_draft', 'split_by_texts', 'second_draft']
 
 # %% ../../nbs/sorting/11_drafts.ipynb #87e2c536
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -33,7 +33,7 @@ from lattice_nb.sorting.clusters import (
     states_of,
     steps_among,
 )
-from .naming import distinct, headings_for, names_for, stem_of, translated, twins_among
+from .naming import Choices, distinct, headings_for, names_for, stem_of, twins_among
 from .placed import Placed, Sorter, placed_from
 from .placing import categories_in, encoded, meanings_of, notes_on
 from .student import Signs, opinions
@@ -78,15 +78,28 @@ def _with_groups(tree: Tree, parent: str, names: Sequence[str], families: Sequen
 
 
 def _parents(
-    families: Sequence[list[int]], names: Sequence[str], taken: Sequence[str], judge: Judge
+    families: Sequence[list[int]], headings: Sequence[str], names: Sequence[str], taken: Sequence[str]
 ) -> list[tuple[list[int], str]]:
     "Each family that gets a parent, with the name of that."
     found = list[tuple[list[int], str]]()
-    for family, heading in zip(families, headings_for([[names[i] for i in one] for one in families], judge)):
+    for family, heading in zip(families, headings):
         spelt = {stem_of(name): "" for name in (*taken, *names)} | {stem_of(names[i]): names[i] for i in family}
         if name := spelt.get(stem_of(heading), heading):
             found.append((family, name))
     return found
+
+# %% ../../nbs/sorting/11_drafts.ipynb #c21128c9
+def _choices(
+    clusters: Mask, themes: Mask, naming: Callable[[Mask], list[Choices]], heading: Callable[..., list[str]]
+) -> list[Choices]:
+    "The choices of each of `clusters`, given the `themes` that there would be if no number were asked for."
+    shares = (1.0 * clusters.T @ themes) / clusters.sum(axis=0)[:, None]  # [cluster, theme]
+    parts = [np.flatnonzero(own >= 0.15) for own in shares]  # a smaller theme is left out of the name
+    mixed, choices = [i for i, own in enumerate(parts) if len(own) > 1], naming(clusters)
+    families = [[next(iter(one)) for one in naming(themes[:, parts[i]] & clusters[:, [i]])] for i in mixed]
+    for i, name in zip(mixed, heading(families)):
+        choices[i] = {name: 1.0} | choices[i] if name else choices[i]
+    return choices
 
 # %% ../../nbs/sorting/11_drafts.ipynb #e99b03ef
 def groups_for(
@@ -103,12 +116,15 @@ def groups_for(
     "`tree` with new groups for a `sample` of the rows, which have these `vectors`, and the lesson for its student."
     judge, each = judge_for(sorter, access), [rows.each[place] for place in sample]
     points = points_from(vectors, *states_of(judge, each, sorter.by))
-    encode = partial(encoded, card=sorter.encoder, access=access)
+    encode, texts = partial(encoded, card=sorter.encoder, access=access), [words_of(row) for row in each]
+    by = f"the kind of {tree.node[parent].name}" if parent else sorter.by
+    naming = partial(names_for, texts, points, judge=judge, encode=encode, by=by, language=tree.language)
+    heading = partial(headings_for, judge=judge, language=tree.language)
     room = 0 if parent or tree.depth == 1 or not judge else count // 5 if count else len(sample)
 
     steps = steps_among(points)
     clusters = learnable(clusters_of(steps, count and count - room), steps, vectors)
-    choices = names_for([words_of(row) for row in each], points, clusters, judge, encode, sorter.by)
+    choices = _choices(clusters, clusters_of(steps) if count and judge else clusters, naming, heading)
     while not count and (twins := twins_among(points, clusters, choices)):
         clusters[:, twins[0]] |= clusters[:, twins[1]]
         clusters = np.delete(clusters, twins[1], axis=1)
@@ -116,10 +132,8 @@ def groups_for(
 
     taken = [*taken, *(node.name for node in tree.nodes), *(category.column for category in sorter.categories)]
     names, families = distinct(choices, taken), families_of(points, clusters)[:room]
-    parents = _parents(families, names, taken, judge) if judge else []
-    english = list(dict.fromkeys([*names, *(name for _, name in parents)]))
-    spoken = dict(zip(english, translated(english, judge, tree.language, taken)))
-    tree = _with_groups(tree, parent, [spoken[n] for n in names], [(family, spoken[n]) for family, n in parents])
+    headings = heading([[names[i] for i in family] for family in families])
+    tree = _with_groups(tree, parent, names, _parents(families, headings, names, taken))
     return tree, (1 - Clustering.doubt) * steps @ clusters + Clustering.doubt / clusters.shape[1]
 
 # %% ../../nbs/sorting/11_drafts.ipynb #d39dd4da

@@ -20,7 +20,7 @@ from ..models.access import Access
 from .choices import words_of
 from .clusters import Clustering, merges_of, points_from, sample_of, steps_among
 from .drafts import judge_for
-from .naming import distinct, names_for, translated
+from .naming import distinct, names_for
 from .placed import NO_HOME, Placed
 from .placing import encoded
 
@@ -54,10 +54,12 @@ def with_proposal(tree: Tree, placed: Placed, rows: Rows, new: Mask, access: Acc
         return replace(tree, proposed=())
     each, judge = [rows.each[place] for place in sample], judge_for(sorter, access)
     encode = partial(encoded, card=sorter.encoder, access=access)
-    choices = names_for([words_of(row) for row in each], points, np.array(themes).T, judge, encode, sorter.by)
+    choices = names_for(
+        [words_of(row) for row in each], points, np.array(themes).T, judge, encode, sorter.by, tree.language
+    )
     taken = [node.name for node in tree.nodes]
     edits = []
-    for theme, name in zip(themes, translated(distinct(choices, taken), judge, tree.language, taken)):
+    for theme, name in zip(themes, distinct(choices, taken)):
         typical = [i for i in np.argsort(-points @ points[theme].mean(axis=0), kind="stable") if theme[i]]
         edits += [Edit("add", name, ""), *(Edit("move", each[i].label, name) for i in typical[:EXAMPLES])]
     return replace(tree, proposed=tuple(edits))

@@ -338,14 +338,20 @@ function editsBar(store) {
   const [message, total, code] = [make("div", { role: "status" }), make("strong"), make("code", { tabindex: 0 })];
   const learns = state.data.taxonomy?.exclusive ? "Re-sorting waits for revise. Run it" : "Then run this";
   const how = make("div", { class: "lnb-command" }, make("span", {}, `${learns} where you saved the edits: `), code);
-  const saver = (text, act, more) => button(
-    text,
-    () => {
+  function saver(text, key, act) {
+    const save = () => {
       document.querySelector(".lnb-name:focus")?.blur();
       act();
-    },
-    more
-  );
+    };
+    const made = button(text, save, { "aria-keyshortcuts": `Control+${key}`, class: key === "s" ? "lnb-primary" : "" });
+    made.append(make("kbd", {}, ` Ctrl+${key.toUpperCase()}`));
+    return made;
+  }
+  function saveMembers() {
+    saveCsv("members.csv", membersFile(state));
+    if (!state.live && state.edits.length && state.data.verdict)
+      store.update({ message: "That file has your edits, but no split or re-sorting. Those wait for revise." });
+  }
   function saveEdits(edits) {
     const { name, text } = editsFile(state.data, edits);
     if (edits.length) saveCsv(name, text);
@@ -355,8 +361,8 @@ function editsBar(store) {
   const buttons = [
     button("Undo", store.undo),
     button("Redo", store.redo),
-    saver("Download members.csv", () => saveCsv("members.csv", membersFile(state))),
-    state.live ? make("span", {}, "The revised run is this widget's .run") : saver("Download edits", () => saveEdits(exported(state)), { class: "lnb-primary" })
+    saver("Download members.csv", "d", saveMembers),
+    state.live ? make("span", {}, "The revised run is this widget's .run") : saver("Download edits", "s", () => saveEdits(exported(state)))
   ];
   const element = make(
     "section",
@@ -1113,7 +1119,11 @@ var PAGE = 50;
 var DRAGGED = "application/x-lattice-objects";
 var freshListing = () => ({ ticked: /* @__PURE__ */ new Set(), last: 0, shown: PAGE, doubtful: false });
 function ranked({ state }, names, id, doubtful) {
-  const placed = (name) => Number(state.tree.moved.has(name));
+  const divided = [...state.tree.groups.values()].some(({ parent }) => id && parent === id);
+  function placed(name) {
+    if (!state.tree.moved.has(name)) return 0;
+    return divided && homesOf(state, name).includes(id) ? -1 : 1;
+  }
   const each = names.map((name) => ({ name, sure: id ? sureness(state, name, id) : 1 }));
   return each.sort((a, b) => placed(a.name) - placed(b.name) || (doubtful ? a.sure - b.sure : b.sure - a.sure));
 }
@@ -1352,7 +1362,7 @@ function objectQueue(store) {
       return button(`${title} (${left} left)`, choose, { "aria-pressed": auditing === Boolean(i), "data-key": title });
     });
     const [name, result] = [next(), measured(state, start)];
-    const how = auditing ? "These are drawn at random. Place them all to measure the accuracy." : "Where does this belong?";
+    const how = auditing ? "These are drawn at random. Place them all to measure the accuracy." : "Where does this belong? Stop when you have accepted ten in a row.";
     return [
       make("div", {}, ...tabs, make("span", { class: "lnb-note" }, ` ${how}`)),
       ...name ? question(name) : [note("Nothing is left in this list.")],
@@ -1389,7 +1399,12 @@ function groupControls(store, id) {
     }),
     groupAdder(store, id, "New group inside it"),
     control("Object to put in it", make("input"), "Add object", addObject),
-    control("Children to draft", number, "Split", (children) => editGroup(store, "split", id, children))
+    control("Children to draft", number, "Split", (children) => editGroup(store, "split", id, children)),
+    make(
+      "div",
+      {},
+      onceButton("Delete the group", () => editGroup(store, "delete", id, ""))
+    )
   ];
 }
 function description({ state: { tree, members, arrays, table, data } }, id) {
@@ -1405,6 +1420,7 @@ function description({ state: { tree, members, arrays, table, data } }, id) {
   ];
   return parts.filter(Boolean).join(" ");
 }
+var WAITING = "This group will be split by revise. The members that you have placed will stay in it, and not in a child.";
 function groupPanel(store, listing, id) {
   const [{ by, name }, { names }] = [groupOf(store.state.tree, id), selected(store.state)];
   const accept = () => editGroup(store, "rename", id, groupOf(store.state.tree, id).name);
@@ -1414,11 +1430,11 @@ function groupPanel(store, listing, id) {
       "div",
       { class: "lnb-control" },
       renamer(store, id),
-      onceButton("Delete the group", () => editGroup(store, "delete", id, "")),
       by === "model" ? button("Accept this name", accept, { title: `\u201C${name}\u201D is the model's suggestion` }) : ""
     ),
     note(description(store, id)),
     make("div", { class: "lnb-controls" }, ...groupControls(store, id)),
+    store.state.tree.splits.has(id) ? note(WAITING) : "",
     make("h3", {}, `${count(names.length, "member")}${store.state.data.verdict && names.length > 1 ? order : ""}`),
     ...objectList(store, listing, names, id)
   ];
@@ -1461,7 +1477,7 @@ function proposals(store) {
   const names = new Set([...tree.groups.values()].map(({ name }) => name));
   return edits.filter(({ action, subject }) => action === "add" && !names.has(subject)).map((add) => {
     const take = () => store.edit(add, ...edits.filter(({ target }) => target === add.subject));
-    return make("p", {}, "Some new rows fit no group. ", button(`Add the group \u201C${add.subject}\u201D`, take));
+    return make("p", {}, "Some new rows are unlike the rest. ", button(`Add the group \u201C${add.subject}\u201D`, take));
   });
 }
 var HELP2 = [
@@ -1478,7 +1494,9 @@ function panelView(store) {
     tabindex: queue ? 0 : -1,
     "aria-label": "The selection",
     "data-lm-suppress-shortcuts": true,
-    onkeydown
+    onkeydown,
+    onclick: ({ target }) => target.matches(".lnb-queue [type=button]") && element.focus()
+    // or Enter would press it again
   });
   let [listing, last] = [freshListing(), ""];
   function content() {
@@ -1760,13 +1778,17 @@ function mount(root, store) {
   ];
   const editor = taxonomy ? make("div", { class: "lnb-editor" }, outline.element, panel.element) : "";
   function onkeydown(event) {
-    const { key, target } = event;
+    const [{ key, target }, control2] = [event, event.ctrlKey || event.metaKey];
+    const shortcut = whole.querySelector(`[aria-keyshortcuts="Control+${CSS.escape(key ?? "")}"]`);
     const typing = target.matches("input:not([type=checkbox], [type=range])") && target.value !== target.defaultValue;
-    if ((event.ctrlKey || event.metaKey) && /^[yz]$/i.test(key) && !typing) {
+    if (control2 && /^[yz]$/i.test(key) && !typing) {
       event.preventDefault();
       event.stopPropagation();
       if (event.shiftKey || /y/i.test(key)) store.redo();
       else store.undo();
+    } else if (control2 && shortcut) {
+      event.preventDefault();
+      shortcut.click();
     } else if (key === "Escape" && store.state.selection) {
       const chosen = (
         /** @type {HTMLElement | null} */
@@ -1810,6 +1832,7 @@ function mountReport(root, data) {
   });
   followAddress();
   mount(root, store);
+  if (data.review) root.querySelector(".lnb-panel").focus({ preventScroll: true });
   addEventListener("popstate", followAddress);
   addEventListener("storage", () => store.reload());
   return store;

@@ -113,16 +113,21 @@ export function editsBar(store) {
   const [message, total, code] = [make("div", { role: "status" }), make("strong"), make("code", { tabindex: 0 })];
   const learns = state.data.taxonomy?.exclusive ? "Re-sorting waits for revise. Run it" : "Then run this";
   const how = make("div", { class: "lnb-command" }, make("span", {}, `${learns} where you saved the edits: `), code);
-  /** @type {(text: string, act: () => void, more?: Record<string, any>) => HTMLElement} */
-  const saver = (text, act, more) =>
-    button(
-      text,
-      () => {
-        /** @type {HTMLElement | null} */ (document.querySelector(".lnb-name:focus"))?.blur(); // which saves it
-        act();
-      },
-      more,
-    );
+  /** @type {(text: string, key: string, act: () => void) => HTMLElement} */
+  function saver(text, key, act) {
+    const save = () => {
+      /** @type {HTMLElement | null} */ (document.querySelector(".lnb-name:focus"))?.blur(); // which saves it
+      act();
+    };
+    const made = button(text, save, { "aria-keyshortcuts": `Control+${key}`, class: key === "s" ? "lnb-primary" : "" });
+    made.append(make("kbd", {}, ` Ctrl+${key.toUpperCase()}`));
+    return made;
+  }
+  function saveMembers() {
+    saveCsv("members.csv", membersFile(state));
+    if (!state.live && state.edits.length && state.data.verdict)
+      store.update({ message: "That file has your edits, but no split or re-sorting. Those wait for revise." });
+  }
   /** @param {Edit[]} edits */
   function saveEdits(edits) {
     const { name, text } = editsFile(state.data, edits);
@@ -133,10 +138,10 @@ export function editsBar(store) {
   const buttons = [
     button("Undo", store.undo),
     button("Redo", store.redo),
-    saver("Download members.csv", () => saveCsv("members.csv", membersFile(state))),
+    saver("Download members.csv", "d", saveMembers),
     state.live
       ? make("span", {}, "The revised run is this widget's .run")
-      : saver("Download edits", () => saveEdits(exported(state)), { class: "lnb-primary" }),
+      : saver("Download edits", "s", () => saveEdits(exported(state))),
   ];
   const element = make(
     "section",

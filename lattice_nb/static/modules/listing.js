@@ -16,10 +16,16 @@ export const freshListing = () => ({ ticked: new Set(), last: 0, shown: PAGE, do
 
 /**
  * The most typical come first, or last. Those that the user has placed say nothing of that, and end the list.
+ * But if they lie in a group that has children, they begin it, since they may now belong in one of those.
  * @type {(store: Store, names: string[], id: string, doubtful: boolean) => {name: string, sure: number}[]}
  */
 function ranked({ state }, names, id, doubtful) {
-  const placed = (/** @type {string} */ name) => Number(state.tree.moved.has(name));
+  const divided = [...state.tree.groups.values()].some(({ parent }) => id && parent === id);
+  /** @param {string} name */
+  function placed(name) {
+    if (!state.tree.moved.has(name)) return 0;
+    return divided && homesOf(state, name).includes(id) ? -1 : 1;
+  }
   const each = names.map((name) => ({ name, sure: id ? sureness(state, name, id) : 1 }));
   return each.sort((a, b) => placed(a.name) - placed(b.name) || (doubtful ? a.sure - b.sure : b.sure - a.sure));
 }

@@ -59,13 +59,17 @@ function mount(root, store) {
   const editor = taxonomy ? make("div", { class: "lnb-editor" }, outline.element, panel.element) : "";
   /** @param {any} event */
   function onkeydown(event) {
-    const { key, target } = event;
+    const [{ key, target }, control] = [event, event.ctrlKey || event.metaKey];
+    const shortcut = whole.querySelector(`[aria-keyshortcuts="Control+${CSS.escape(key ?? "")}"]`);
     const typing = target.matches("input:not([type=checkbox], [type=range])") && target.value !== target.defaultValue;
-    if ((event.ctrlKey || event.metaKey) && /^[yz]$/i.test(key) && !typing) {
+    if (control && /^[yz]$/i.test(key) && !typing) {
       event.preventDefault();
       event.stopPropagation();
       if (event.shiftKey || /y/i.test(key)) store.redo();
       else store.undo();
+    } else if (control && shortcut) {
+      event.preventDefault();
+      shortcut.click();
     } else if (key === "Escape" && store.state.selection) {
       const chosen = /** @type {HTMLElement | null} */ (outline.element.querySelector("[aria-selected=true]"));
       store.select(null);
@@ -117,6 +121,7 @@ export function mountReport(root, data) {
   });
   followAddress();
   mount(root, store);
+  if (data.review) /** @type {HTMLElement} */ (root.querySelector(".lnb-panel")).focus({ preventScroll: true });
   addEventListener("popstate", followAddress);
   addEventListener("storage", () => store.reload());
   return store;

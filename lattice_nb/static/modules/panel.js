@@ -44,6 +44,11 @@ function groupControls(store, id) {
     groupAdder(store, id, "New group inside it"),
     control("Object to put in it", make("input"), "Add object", addObject),
     control("Children to draft", number, "Split", (children) => editGroup(store, "split", id, children)),
+    make(
+      "div",
+      {},
+      onceButton("Delete the group", () => editGroup(store, "delete", id, "")),
+    ),
   ];
 }
 
@@ -62,6 +67,9 @@ function description({ state: { tree, members, arrays, table, data } }, id) {
   return parts.filter(Boolean).join(" ");
 }
 
+const WAITING =
+  "This group will be split by revise. The members that you have placed will stay in it, and not in a child.";
+
 /** @type {(store: Store, listing: Listing, id: string) => (Node | string)[]} */
 function groupPanel(store, listing, id) {
   const [{ by, name }, { names }] = [groupOf(store.state.tree, id), selected(store.state)];
@@ -72,11 +80,11 @@ function groupPanel(store, listing, id) {
       "div",
       { class: "lnb-control" },
       renamer(store, id),
-      onceButton("Delete the group", () => editGroup(store, "delete", id, "")),
       by === "model" ? button("Accept this name", accept, { title: `“${name}” is the model's suggestion` }) : "",
     ),
     note(description(store, id)),
     make("div", { class: "lnb-controls" }, ...groupControls(store, id)),
+    store.state.tree.splits.has(id) ? note(WAITING) : "",
     make("h3", {}, `${count(names.length, "member")}${store.state.data.verdict && names.length > 1 ? order : ""}`),
     ...objectList(store, listing, names, id),
   ];
@@ -133,7 +141,7 @@ function proposals(store) {
     .filter(({ action, subject }) => action === "add" && !names.has(subject))
     .map((add) => {
       const take = () => store.edit(add, ...edits.filter(({ target }) => target === add.subject));
-      return make("p", {}, "Some new rows fit no group. ", button(`Add the group “${add.subject}”`, take));
+      return make("p", {}, "Some new rows are unlike the rest. ", button(`Add the group “${add.subject}”`, take));
     });
 }
 
@@ -154,6 +162,7 @@ export function panelView(store) {
     "aria-label": "The selection",
     "data-lm-suppress-shortcuts": true,
     onkeydown,
+    onclick: (/** @type {any} */ { target }) => target.matches(".lnb-queue [type=button]") && element.focus(), // or Enter would press it again
   });
   let [listing, last] = [freshListing(), ""];
   function content() {

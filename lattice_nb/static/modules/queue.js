@@ -122,7 +122,7 @@ export function objectQueue(store) {
     const [name, result] = [next(), measured(state, start)];
     const how = auditing
       ? "These are drawn at random. Place them all to measure the accuracy."
-      : "Where does this belong?";
+      : "Where does this belong? Stop when you have accepted ten in a row.";
     return [
       make("div", {}, ...tabs, make("span", { class: "lnb-note" }, ` ${how}`)),
       ...(name ? question(name) : [note("Nothing is left in this list.")]),
