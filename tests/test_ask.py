@@ -142,10 +142,10 @@ def test_an_interrupted_call_writes_nothing_and_is_cheap_to_repeat(cli, monkeypa
 
 
 def test_short_memory_names_a_smaller_model_before_any_download(cli, monkeypatch):
-    monkeypatch.setattr("psutil.virtual_memory", lambda: type("Memory", (), {"available": 4.6e9}))
+    monkeypatch.setattr("psutil.virtual_memory", lambda: type("Memory", (), {"available": 4.6e9, "total": 6e9}))
     monkeypatch.setattr("lattice_nb.models.loading.best_device", lambda: "cpu")
     assert "--model HuggingFaceTB/SmolLM2-1.7B" in cli("ask", "--gold", "zoo.csv", "--out", "o", status=2).err
-    monkeypatch.setattr("psutil.virtual_memory", lambda: type("Memory", (), {"available": 5e9}))
+    monkeypatch.setattr("psutil.virtual_memory", lambda: type("Memory", (), {"available": 5e9, "total": 6e9}))
     assert "about 7.4 GB" in cli("ask", "--gold", "zoo.csv", "--exact", "--out", "o", status=2).err
 
 

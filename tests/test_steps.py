@@ -345,8 +345,28 @@ FIRST_TEN = np.arange(30) < 10
 
 
 @step(Grouping, typical=0)
-def a_label_is_true_of_nearly_all_its_group():
-    return described(FIRST_TEN, (np.arange(30) < 7)[:, None]) is None
+def a_kind_explains_only_what_nearly_all_its_members_share():
+    return not explains(FIRST_TEN, np.column_stack([np.arange(30) < 7] * 2))
+
+
+@step(Grouping, common=0)
+def a_label_does_not_start_with_what_only_half_of_its_group_has():
+    places = np.arange(60)
+    table = np.column_stack([places < 11, places < 40, (places < 20) | (places >= 40)])
+    return (draft := described(places < 20, table)) is not None and draft.members.sum() == 20
+
+
+@step(Grouping, longest=50)
+def a_label_is_short():
+    table = np.arange(30)[:, None] != np.arange(22, 30)
+    return described(np.arange(30) < 22, table).has.sum() <= 5
+
+
+@step(Grouping, exact=1)
+def a_label_that_very_nearly_fits_makes_no_exceptions():
+    places = np.arange(80)
+    table = np.column_stack([places < 60, (places < 39) | (places >= 60)])
+    return described(places < 40, table).members.sum() == 39
 
 
 @step(Grouping, purity=0)

@@ -94,11 +94,11 @@ def _choices(
 ) -> list[Choices]:
     "The choices of each of `clusters`, given the `themes` that there would be if no number were asked for."
     shares = (1.0 * clusters.T @ themes) / clusters.sum(axis=0)[:, None]  # [cluster, theme]
-    parts = [np.flatnonzero(own >= 0.15) for own in shares]  # a smaller theme is left out of the name
-    mixed, choices = [i for i, own in enumerate(parts) if len(own) > 1], naming(clusters)
-    families = [[next(iter(one)) for one in naming(themes[:, parts[i]] & clusters[:, [i]])] for i in mixed]
-    for i, name in zip(mixed, heading(families)):
-        choices[i] = {name: 1.0} | choices[i] if name else choices[i]
+    choices = naming(clusters)
+    for i, own in enumerate(shares >= 0.15):  # a smaller theme is left out of the name
+        parts = naming(themes[:, own] & clusters[:, [i]]) if own.sum() > 1 else []
+        if len(names := list(dict.fromkeys(next(iter(part)) for part in parts))) > 1:
+            choices[i] = dict.fromkeys(filter(None, heading([names])), 1.0) | choices[i]
     return choices
 
 # %% ../../nbs/sorting/11_drafts.ipynb #e99b03ef

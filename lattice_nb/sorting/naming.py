@@ -123,9 +123,9 @@ def names_for(
 ) -> list[Choices]:
     "The choices of each cluster."
     keywords, lines = keywords_of(texts, clusters, 8), []
-    for cluster, words in zip(clusters.T, keywords):
+    for cluster, own in zip(clusters.T, keywords):
         order = np.argsort(-points @ points[cluster].mean(axis=0), kind="stable")
-        lines += _questions([texts[i] for i in order if cluster[i]], words, by)
+        lines += _questions([texts[i] for i in order if cluster[i]], own, by)
     replies = [*map(name_in, judge.complete(_INSTRUCTION, _EXAMPLES, lines))] if judge else [""] * len(lines)
     vectors, spoken, found = normalize(encode(list(texts))), translated(replies, judge, language), []
 

@@ -211,7 +211,7 @@ def taught(
     if signs.drafted:
         said[:, unread] = np.nan  # a description takes the place of the cluster
         shown = [j for j in unread if not categories[j].description and (labels[:, j] == 1).sum() >= ENOUGH]
-        said[np.ix_(signs.read, shown)] = LEAST
+        said[:, shown] = np.where(signs.read[:, None], LEAST, np.nan)
     signs = replace(signs, meanings=meanings, said=said)
     held = np.where(spread and bool(unread or ((labels == 1) != (before == 1)).any()), FREE, placed.homes)
     if not spread:
