@@ -20,7 +20,7 @@ from lattice_nb.sorting import choices, clusters, drafts, naming
 
 pytestmark = pytest.mark.filterwarnings("ignore::lattice_nb.LatticeWarning")
 TOPICS = {
-    "parcel": ["My parcel never came", "The courier lost my parcel", "The parcel was left in the rain"],
+    "parcel": ["My parcel never came", "The post lost my parcel", "The parcel was left in the rain"],
     "courier": ["The courier was rude", "The courier never rang", "Your courier came late"],
     "password": ["I forgot my password", "My password is refused", "Please reset the password"],
     "refund": ["I want a refund", "Where is the refund of my money", "The refund was too small"],
@@ -121,12 +121,14 @@ def test_the_state_is_the_one_from_which_the_model_would_answer(smol):
 
 
 NAMES = {"parcel": "Lost Parcels", "courier": "couriers", "password": "logging in", "refund": "refunds"}
+NAMES["recipe"] = "cooking"
 
 
 def test_names_parents_depth_and_language(named):
     rows = tickets(*TOPICS)
-    expected = {"deliveries > lost parcels", "deliveries > couriers", "logging in", "refunds", "recipe"}
-    assert set(paths(named(rows, Namer(NAMES), groups=6))) == expected, "a vague name gives way to a keyword"
+    expected = {"deliveries > lost parcels", "deliveries > couriers", "logging in", "refunds", "cooking"}
+    assert set(paths(named(rows, Namer(NAMES), groups=6))) == expected
+    assert "recipe" in set(paths(named(rows, Namer({}, ""), groups=6))), "a vague name gives way to a keyword"
     assert "couriers > lost parcels" in set(paths(named(rows, Namer(NAMES, "courier"), groups=6)))
     assert "couriers" in set(paths(named(rows, Namer(NAMES, "refund"), groups=6))), "a heading that is taken"
     assert len(named(rows, Namer(NAMES), groups=5, depth=1).tree.nodes) == 5

@@ -227,7 +227,7 @@ def followed(tree: Tree, before: Traits, after: Traits) -> Tree:
         np.reshape([traits.failures(node) for node in tree.nodes], (len(ids), len(traits.place))).T  # [place, group]
         for traits in (before, after)
     )
-    homes = {row.id: Names() for row in after.rows.each if row.id not in before.rows.by_id} | tree.homes
+    homes = tree.homes | {r.id: tree.homes.get(r.id, ()) for r in after.rows.each if r.id not in before.rows.by_id}
     for row, i in after.place.items():
         if row in moved or row not in homes:
             continue
