@@ -51,6 +51,7 @@ website:
           - paper/11_knockouts.ipynb
           - paper/12_probing_speed.ipynb
           - paper/13_asking_speed.ipynb
+          - paper/16_peers.ipynb
       - section: "Reference"
         contents:
           - reference/api.ipynb

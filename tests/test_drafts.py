@@ -20,7 +20,7 @@ from lattice_nb.sorting import choices, clusters, drafts, naming
 
 pytestmark = pytest.mark.filterwarnings("ignore::lattice_nb.LatticeWarning")
 TOPICS = {
-    "parcel": ["My parcel never came", "The post lost my parcel", "The parcel was left in the rain"],
+    "parcel": ["My parcel never came", "The courier lost my parcel", "The parcel was left in the rain"],
     "courier": ["The courier was rude", "The courier never rang", "Your courier came late"],
     "password": ["I forgot my password", "My password is refused", "Please reset the password"],
     "refund": ["I want a refund", "Where is the refund of my money", "The refund was too small"],

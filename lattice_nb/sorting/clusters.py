@@ -34,7 +34,8 @@ class Clustering:
     sample: int = 300  # texts that are clustered
     reach: float = 5  # the rank over which a neighbour's weight falls by a factor of e
     texts_per_reach: int = 25  # so that a short list has a shorter reach
-    apart: float = 0.75  # the distance at which two clusters stay two, if no number is asked for
+    walk: int = 3  # steps
+    apart: float = 0.55  # the distance at which two clusters stay two, if no number is asked for
     doubt: float = 0.1  # the share of each text's lesson that is spread over all the clusters
     kin: float = 0.8  # the cosine distance within which the centres of clusters get one parent
 
@@ -74,15 +75,15 @@ def steps_among(points: Floats, settings: Clustering = Clustering()) -> Floats:
     return np.asarray(normalize(weights + weights.T, "l1"))
 
 
-def merges_of(steps: Floats) -> Floats:
+def merges_of(steps: Floats, settings: Clustering = Clustering()) -> Floats:
     "The order in which the points are joined, as SciPy writes it."
-    walks = steps @ steps
+    walks = np.linalg.matrix_power(steps, settings.walk)
     return np.asarray(hierarchy.linkage(np.nan_to_num(pdist(walks - walks.mean(axis=0), "cosine")).clip(0), "average"))
 
 
 def clusters_of(steps: Floats, count: int = 0, settings: Clustering = Clustering()) -> Mask:
     "Which point is in which cluster, as [point, cluster]. There are `count` of them, or else at least two."
-    merges = merges_of(steps)
+    merges = merges_of(steps, settings)
     count = count or max(2, int((merges[:, 2] > settings.apart).sum()) + 1)
     labels = hierarchy.fcluster(merges, count, "maxclust")
     return np.asarray(labels[:, None] == np.unique(labels))
