@@ -209,6 +209,8 @@ def test_a_description_takes_the_place_of_a_cluster(mini):
     kept, other = sorted(inside)
     later = paths(revised(run, ("define", mixed, kept), ("add", f"about a {other}", "")))
     assert set(later.filter(like=kept)) == {mixed} and set(later.filter(like=other)) == {f"about a {other}"}
+    elsewhere = next(name for name in paths(run) if name != mixed)
+    assert elsewhere in set(paths(revised(run, ("define", elsewhere, f"my {other}, a {other}"))).filter(like=other))
 
 
 def test_a_new_theme_is_proposed_and_not_imposed(cli):
