@@ -58,10 +58,11 @@ def read(count, *flags):
 
 
 def command(folder, *options):
-    os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")  # as `main` does, before anything loads torch
     import psutil
 
-    from lattice_nb.cli import main
+    from lattice_nb.cli import main, tune_process
+
+    tune_process()  # before the next line loads torch
     from lattice_nb.models.engine import Engine
 
     first, own, read = [], [], Engine.read

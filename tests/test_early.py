@@ -18,7 +18,7 @@ from sklearn.linear_model import Ridge
 
 import lattice_nb as ln
 from lattice_nb.files import errors
-from lattice_nb.models import eight_bit, loading, stored
+from lattice_nb.models import eight_bit, loading, running, stored
 from lattice_nb.models.running import runner_for
 from lattice_nb.readers import judges
 from lattice_nb.readers.asking import examine, preamble
@@ -88,7 +88,7 @@ def test_weights_are_converted_once_and_a_damaged_part_again(cli, fresh_cache, m
     monkeypatch.setattr(stored, "_converted", lambda *part: converted.append(1) or convert(*part))
     assert ln.load_model(SMOL, "cpu", "int8").as_loaded == first and not converted
     gc.collect()  # Windows cannot change a file that is mapped
-    flipped, cut, gone, *_ = sorted(stored.weights_folder().iterdir())
+    flipped, cut, gone, *_ = sorted(stored.weights_folder().glob("*.safetensors"))
     flipped.write_bytes(flipped.read_bytes()[:-4] + b"oops")
     cut.write_bytes(cut.read_bytes()[:1000])
     gone.unlink()
@@ -101,6 +101,20 @@ def test_weights_are_converted_once_and_a_damaged_part_again(cli, fresh_cache, m
     stored.weights_folder().touch()
     with pytest.warns(ln.LatticeWarning, match="cannot be kept"):
         assert ln.load_model(SMOL, "cpu", "int8").as_loaded == first
+
+
+def test_a_check_that_passed_is_repeated_only_for_another_network_or_library(fresh_cache, monkeypatch):
+    checks, agrees = [], running._agrees
+    monkeypatch.setattr(running, "_agrees", lambda *given: checks.append(1) or agrees(*given))
+    for _ in range(2):
+        assert runner_for(model := ln.load_model(SMOL, "cpu", "int8")).shortcut and len(checks) == 1
+    model.network.model.norm.weight.data = 2 * model.network.model.norm.weight.data
+    runner_for(model)
+    assert len(checks) > 1
+    monkeypatch.setattr(stored, "provenance", lambda: {"versions": {"transformers": "another"}})
+    monkeypatch.setattr(running, "_agrees", lambda *_: False)
+    for _ in range(2):  # and a failure is not taken for a pass
+        assert runner_for(ln.load_model(SMOL, "cpu", "int8")).shortcut is None
 
 
 def test_the_exam_that_ships_for_the_small_model_is_the_one_that_it_would_sit():

@@ -105,7 +105,9 @@ def _codes(x: Tensor, bits: int, zero: int) -> tuple[Tensor, Tensor]:
         rows = x.reshape(-1, x.shape[-1])
         whole, step = quantised(rows if has_bfloat16() else rows.float(), 2 ** (bits - 1) - 2)
         # oneDNN keeps a compiled kernel for each shape that it meets, so rounding up the rows saves time and memory.
-        codes = torch.empty(len(whole) + -len(whole) % 16, whole.shape[1], dtype=torch.uint8 if zero else torch.int8)
+        # For a single row it has a quicker one.
+        height = len(whole) + -len(whole) % 16 if len(whole) > 1 else 1
+        codes = torch.empty(height, whole.shape[1], dtype=torch.uint8 if zero else torch.int8)
         codes[: len(whole)] = whole.add_(zero) if zero else whole
         _LAST.x, _LAST.codes = x, (codes, step)
     remembered: tuple[Tensor, Tensor] = _LAST.codes

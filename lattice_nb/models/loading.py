@@ -30,7 +30,7 @@ from ..files.errors import InputError, check_choice, some, tell, warn
 from ..files.writing import COMMAND, PathLike
 from .cards import Card
 from .eight_bit import EightBit, best_route
-from .stored import load_in_eight_bits
+from .stored import load_in_eight_bits, passes
 
 # %% ../../nbs/models/03_loading.ipynb #d4e44459
 def _is_hooked(part: torch.nn.Module) -> bool:
@@ -224,14 +224,10 @@ def _check_head(name: str, network: Any, missing: Collection[str]) -> None:
 
 
 @torch.inference_mode()
-def _check_causal(name: str, network: Any) -> None:
+def _is_causal(network: Any) -> bool:
     one, other = network(input_ids=torch.tensor([[5, 6, 7], [5, 6, 8]], device=network.device)).logits.float()
-    if (one - other)[:2].abs().max() > 1e-4 + (one - other)[2].abs().max() * (
-        1e-3 if network.dtype == torch.float32 else 0.1
-    ):
-        raise InputError(
-            f"{name} looks ahead, and has no masked head, so it cannot score a word. Choose BERT or GPT-2."
-        )
+    changes, rounding = (one - other).abs(), 1e-3 if network.dtype == torch.float32 else 0.1
+    return not changes[:2].max() > 1e-4 + rounding * changes[2].max()
 
 # %% ../../nbs/models/03_loading.ipynb #36316442
 def _kind_of(name: str, config: Any) -> str:
@@ -290,14 +286,18 @@ def load_model(
         _check_head(name, network, report["missing_keys"])
         tokenizer = _tokenizer(name if any(Path(name).glob("tokenizer*")) else base, kind, source)
         network = (network if spread else network.to(device or best_device())).eval()
-        if kind == "causal":
-            _check_causal(name, network)
+        identity = fingerprint(network)
+        if kind == "causal" and not passes(lambda: _is_causal(network), "causal", identity, precision):
+            raise InputError(
+                f"{name} looks ahead, and has no masked head, so it cannot score a word. Choose BERT or GPT-2."
+            )
     if family.__name__ in getattr(config, "auto_map", {}) and not trust_remote_code:
         warn(
             f"{name} ships its own code, which was not run. transformers' {type(network).__name__} may differ from it."
         )
-    identity = revision_of(name, revision), trust_remote_code, fingerprint(network)
-    return LanguageModel(name, kind, tokenizer, network, *identity, device)
+    return LanguageModel(
+        name, kind, tokenizer, network, revision_of(name, revision), trust_remote_code, identity, device
+    )
 
 # %% ../../nbs/models/03_loading.ipynb #28827cf7
 GB = 10**9

@@ -11,6 +11,7 @@ import threading
 from collections.abc import Generator, Iterator, Sequence
 from concurrent.futures import CancelledError, as_completed
 from contextlib import nullcontext, suppress
+from functools import partial
 from itertools import groupby, islice
 from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
@@ -39,6 +40,7 @@ from lattice_nb.models.prefixes import (
     tree_states,
 )
 from .shortcuts import Layers, Shortcut, lens
+from .stored import passes
 
 # %% ../../nbs/models/08_running.ipynb #9a00d662
 Readout = NDArray[np.float32]
@@ -133,11 +135,12 @@ def _agrees(model: LanguageModel, shortcut: Shortcut) -> bool:
 
 
 @torch.inference_mode()
-def best_shortcut(model: LanguageModel) -> Shortcut | None:
+def best_shortcut(model: LanguageModel, identity: str) -> Shortcut | None:
     "The boldest shortcut that gives the plain numbers, if any does."
     for narrow in (True, False) if model.kind == "causal" or model.precision == "float32" else (False,):
         with suppress(Exception):  # an architecture may reject the swapped layers in any way it likes
-            if _agrees(model, shortcut := Shortcut(model.network, narrow)):
+            shortcut = Shortcut(model.network, narrow)
+            if passes(partial(_agrees, model, shortcut), f"shortcut, narrow: {narrow}", identity, model.precision):
                 return shortcut
     return None
 
@@ -197,7 +200,7 @@ class Runner:
 
     def __init__(self, model: LanguageModel, identity: str | None) -> None:
         self.network, self.identity, self.lock = model.network, identity, threading.Lock()
-        self.shortcut = best_shortcut(model) if identity else None
+        self.shortcut = best_shortcut(model, identity) if identity else None
         self._remembered: tuple[Ids, dict[str, Any]] = (), {}
 
     def batches(self, method: Method, prompts: Sequence[Prompt], size: int | None = None) -> list[list[Prompt]]:

@@ -4,11 +4,11 @@
 
 # %% auto #0
 __all__ = ['Part', 'TENSORS_IN_A_PART', 'STEPS', 'checksum_of', 'part_for', 'linear_layers', 'stored_weights',
-           'load_in_eight_bits']
+           'load_in_eight_bits', 'passes']
 
 # %% ../../nbs/models/16_stored.ipynb #e54469b8
 import hashlib
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -21,9 +21,9 @@ from torch import Tensor, nn
 from tqdm import tqdm
 
 from ..files.errors import InputError, warn
-from ..files.writing import write_file
+from ..files.writing import provenance, write_file
 from .cache import weights_folder
-from .eight_bit import BLOCK, EightBit, in_eight_bits, side_by_side
+from .eight_bit import BLOCK, EightBit, best_route, has_bfloat16, in_eight_bits, side_by_side
 
 # %% ../../nbs/models/16_stored.ipynb #cefe55de
 Part = tuple[dict[str, Tensor], dict[str, str]]  # tensors, and the checksum of each
@@ -32,6 +32,10 @@ TENSORS_IN_A_PART, STEPS = 18, ".steps"
 
 def checksum_of(tensor: Tensor) -> str:
     return xxhash.xxh3_64(tensor.reshape(-1).view(torch.uint8).numpy().data).hexdigest()
+
+
+def _path_for(facts: object, suffix: str) -> Path:
+    return weights_folder() / (hashlib.sha256(repr(facts).encode()).hexdigest()[:32] + suffix)
 
 
 def _mapped(path: Path) -> Part | None:
@@ -58,8 +62,7 @@ def part_for(files: Mapping[str, Path], linear: Collection[str]) -> Part:
     source = [
         (key, key in linear, str(f.resolve()), f.stat().st_size, f.stat().st_mtime_ns) for key, f in files.items()
     ]
-    path = weights_folder() / f"{hashlib.sha256(repr(source).encode()).hexdigest()[:32]}.safetensors"
-    if stored := _mapped(path):
+    if stored := _mapped(path := _path_for(source, ".safetensors")):
         return stored
     fresh = _converted(files, linear)
     try:
@@ -114,3 +117,16 @@ def load_in_eight_bits(family: Any, config: Any, folder: Path, trust_remote_code
         checksum = int(checksums[key] + checksums[key + STEPS], 16)
         network.set_submodule(name, EightBit(tensors[key], tensors[key + STEPS], bias, checksum))
     return network, report
+
+# %% ../../nbs/models/16_stored.ipynb #3ca77f91
+def passes(check: Callable[[], bool], name: str, identity: str | None, precision: str) -> bool:
+    "Whether the network that has this `identity` passes the `check` of this `name`."
+    if precision != "int8" or not identity:
+        return check()
+    record = _path_for((name, identity, best_route(), has_bfloat16(), provenance()["versions"]), ".passed")
+    if record.exists():
+        return True
+    if passed := check():
+        with suppress(InputError):  # converting has said so already
+            write_file(record, "")
+    return passed
