@@ -1,6 +1,8 @@
 """Sorting into the user's own categories, and learning from their moves."""
 
+import json
 import random
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -13,6 +15,7 @@ from test_texts import write
 import lattice_nb as ln
 from lattice_nb.files.reading import bundled
 from lattice_nb.groups.taxonomy import counts_table
+from lattice_nb.models.cards import Card
 from lattice_nb.sorting import placing
 from lattice_nb.sorting.categories import read_categories, tree_of
 from lattice_nb.sorting.student import Teaching
@@ -45,6 +48,14 @@ def right(run):
 
 def revised(run, *edits, **options):
     return ln.revise(run, edits=edits_of(*edits), **options)
+
+
+def test_the_folder_records_the_encoder_once(shop, tmp_path):
+    judged = replace(shop.sorting.sorter, reader=replace(shop.reader, models=(Card("a judge"),)))
+    beside = replace(shop, sorting=replace(shop.sorting, sorter=judged))
+    for i, (run, names) in enumerate([(shop, [MINI]), (beside, ["a judge", MINI])]):
+        recorded = json.loads((ln.write_run(run, tmp_path / str(i)) / "provenance.json").read_text())["models"]
+        assert [model["name"] for model in recorded] == names
 
 
 SKOS = """@prefix s: <http://www.w3.org/2004/02/skos/core#> . @prefix : <https://example.org/> .

@@ -362,13 +362,6 @@ def a_label_is_short():
     return described(np.arange(30) < 22, table).has.sum() <= 5
 
 
-@step(Grouping, exact=1)
-def a_label_that_very_nearly_fits_makes_no_exceptions():
-    places = np.arange(80)
-    table = np.column_stack([places < 60, (places < 39) | (places >= 60)])
-    return described(places < 40, table).members.sum() == 39
-
-
 @step(Grouping, purity=0)
 def a_label_picks_its_group_out():
     return described(FIRST_TEN, (np.arange(30) < 25)[:, None]) is None

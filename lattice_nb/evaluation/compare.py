@@ -7,7 +7,7 @@ __all__ = ['RESAMPLES', 'resample_weights', 'resampled', 'with_intervals', 'Comp
 
 # %% ../../nbs/evaluation/03_compare.ipynb #1b717dcc
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -112,9 +112,7 @@ class Comparison:
 # %% ../../nbs/evaluation/03_compare.ipynb #184e0cbe
 def _name(run: Run) -> str:
     models = [
-        name
-        + (f" @{card.revision[:7]}" if card.revision else "")
-        + ("" if card.layer is None else f", layer {card.layer}")
+        str(replace(card, name=name)) + ("" if card.layer is None else f", layer {card.layer}")
         for name, card in zip(run.models, run.reader.models)
     ]
     return without_paths(f"{' + '.join(models)} ({run.reader.name})", run)

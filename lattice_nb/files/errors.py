@@ -40,10 +40,10 @@ def tell(message: str) -> None:
     print(message, file=sys.stderr, flush=True)
 
 # %% ../../nbs/files/01_errors.ipynb #ee9cd8f4
-Progress = Callable[[int, bool], object]  # told how many more statements are done, and whether from the cache
+Progress = Callable[[float, bool], object]  # told how many more statements are done, and whether from the cache
 
 
-def quietly(done: int, cached: bool) -> None:
+def quietly(done: float, cached: bool) -> None:
     "The `Progress` that shows nothing."
 
 
@@ -53,16 +53,16 @@ TIMED_SECONDS, LONG_SECONDS = 5, 30  # how long the pace is watched, and from wh
 @contextmanager
 def progress_bar(task: str, statements: int) -> Iterator[Progress]:
     "A bar on standard error, if the work takes more than a second. Once its pace is known, a long job says how long."
-    left, timed, since, told = statements, list[int](), 0.0, False
+    left, timed, since, told = float(statements), list[float](), 0.0, False
     with tqdm(total=statements, desc=task, unit=" statements", delay=1, leave=False, smoothing=0.05) as bar:
 
-        def progress(done: int, cached: bool) -> None:
+        def progress(done: float, cached: bool) -> None:
             nonlocal left, since, told
             left -= done
             if cached:
-                bar.total = (bar.total or 0) - done
+                bar.total = round(bar.n + left)
                 return
-            bar.update(done)
+            bar.update(round((bar.total or 0) - left) - bar.n)
             if not since:  # the first batch also paid for the preamble
                 since = time.monotonic()
                 return
@@ -72,7 +72,7 @@ def progress_bar(task: str, statements: int) -> Iterator[Progress]:
             seconds = time.monotonic() - since
             if len(timed) >= 4 and seconds >= TIMED_SECONDS and (rest := left * seconds / sum(timed)) >= LONG_SECONDS:
                 told, length = True, f"{rest / 60:.0f} min" if rest >= 90 else f"{round(rest, -1):.0f} s"
-                tqdm.write(f"{task.capitalize()} should take about {length} more. Ctrl-C stops it.", sys.stderr)
+                tqdm.write(f"{task[0].upper()}{task[1:]} should take about {length} more. Ctrl-C stops it.", sys.stderr)
 
         yield progress
 

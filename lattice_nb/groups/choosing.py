@@ -26,7 +26,6 @@ class Grouping:
     typical: float = 0.8  # an attribute is typical of a group if this share of its members have it
     common: float = 0.6  # and may stand in its label if this share do
     longest: int = 5  # conditions in a label
-    exact: float = 0.95  # a label that overlaps its cluster this much takes its place
     purity: float = 0.6  # a group must overlap its cluster this much
     most_rows: int = 3000  # Ward's method costs the square of this
 
@@ -86,11 +85,11 @@ def described(cluster: Mask, table: Mask, settings: Grouping = Grouping()) -> Dr
     for denials in False, True:
         for fits, has, lacks in labels_for(cluster, table, denials, settings):
             near = 2 * failures(has, lacks, table) <= has.sum() + lacks.sum()
-            members = fits if overlap(fits, cluster) >= settings.exact else fits | (cluster & near)
+            members = fits | (cluster & near)
             if has.any():
                 found.append((overlap(members, cluster), Draft(members, has, lacks)))
         best, draft = max(found, key=lambda one: one[0], default=(0, None))
-        if best >= settings.exact:
+        if best == 1:
             break
     return draft if best >= settings.purity else None
 

@@ -10,7 +10,7 @@ import hashlib
 import operator
 import pkgutil
 import threading
-from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from collections.abc import Generator, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
@@ -186,13 +186,16 @@ class Engine:
         known = self.read(Quiz(preamble, answers, head, states, ends), map(Prompt, statements), progress)
         return np.array([known[Prompt(ids)] for ids in statements], float)
 
-    def log_probs(self, questions: Sequence[Question], share: Callable[[float], object] = id) -> NDArray[np.float64]:
-        "The sum of each question's log-probabilities, as [question, layer]. `share` hears of each part that is done."
+    def log_probs(
+        self, questions: Sequence[Question], progress: Progress = quietly, worth: int = 0
+    ) -> NDArray[np.float64]:
+        "The sum of each question's log-probabilities, as [question, layer]. For `progress`, all are `worth` so much."
         depth, causal = len(self.layers) or 1, self.model.kind == "causal"
         asked: dict[Prompt, list[int]] = {}
         for i, (ids, places, _) in enumerate(questions):
             asked.setdefault(Prompt(ids, () if causal else places), []).append(i)
-        known = self.read("next" if causal else "fill", asked, lambda done, _: share(done / max(len(asked), 1)))
+        each = worth / max(len(asked), 1)
+        known = self.read("next" if causal else "fill", asked, lambda done, cached: progress(done * each, cached))
         sums = np.zeros((len(questions), depth))
         for prompt, owners in asked.items():
             sums[owners] = summed(self.runner, known[prompt], [questions[i] for i in owners], depth, causal)

@@ -4,12 +4,11 @@
 
 # %% auto #0
 __all__ = ['Layers', 'WIDENED', 'layer_numbers', 'depth_of', 'blocks_of', 'lens', 'Focus', 'product', 'QuickLinear', 'Narrow',
-           'grouped_attention', 'quicken', 'Tap', 'Decoder', 'Shortcut', 'matrix_rate']
+           'grouped_attention', 'quicken', 'Tap', 'Decoder', 'Shortcut']
 
 # %% ../../nbs/models/06_shortcuts.ipynb #e4edee37
 import inspect
 import re
-import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from copy import deepcopy
@@ -272,15 +271,3 @@ class Shortcut:
         name = "cache" if "cache" in inspect.signature(self.body.forward).parameters else "past_key_values"
         self.focus.rows, self.focus.block = torch.tensor([0], device=self.body.device), len(self.blocks) - 1
         return {name: self.body(input_ids=torch.tensor([ids], device=self.body.device), use_cache=True)[name]}
-
-# %% ../../nbs/models/06_shortcuts.ipynb #b04ef055
-@torch.inference_mode()
-def matrix_rate(device: torch.device | str = "cpu", repeats: int = 5, dtype: torch.dtype = torch.float32) -> float:
-    "The best operations a second seen in a product of BERT-base's size."
-    x, weight = (torch.full((rows, 768), 0.5, device=device, dtype=dtype) for rows in (1024, 3072))
-    best = float("inf")
-    for _ in range(repeats):
-        start = time.perf_counter()
-        product(x, weight, None)[0, 0].item()
-        best = min(best, time.perf_counter() - start)
-    return 2 * 1024 * 768 * 3072 / best

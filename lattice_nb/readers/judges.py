@@ -33,8 +33,8 @@ if TYPE_CHECKING:
     from lattice_nb.models.loading import LanguageModel
 
 # %% auto #0
-__all__ = ['Places', 'Weigh', 'BLOCK', 'Stopping', 'Head', 'disagreement', 'Shipped', 'shipped', 'tokens_after', 'LocalJudge',
-           'served_judge', 'card_of_server', 'judge_for', 'Questions', 'sample_of_places', 'stopping_at',
+__all__ = ['Places', 'Weigh', 'BLOCK', 'Stopping', 'Head', 'disagreement', 'Shipped', 'shipped', 'tokens_after', 'chat_opening',
+           'LocalJudge', 'served_judge', 'card_of_server', 'judge_for', 'Questions', 'sample_of_places', 'stopping_at',
            'checked_error', 'head_for']
 
 # %% ../../nbs/readers/09_judges.ipynb #cf94c27b
@@ -94,6 +94,13 @@ def tokens_after(model: LanguageModel, context: str, texts: Sequence[str]) -> li
     return [tuple(whole[len(before) :]) for whole in wholes]
 
 
+def chat_opening(tokenizer: Any, turns: list[dict[str, str]]) -> tuple[int, ...]:
+    "The tokens of some `turns` of a chat, up to the model's answer. Today's date in them would expire the cache."
+    options = {"enable_thinking": False, "strftime_now": date(2025, 1, 1).strftime}
+    text = tokenizer.apply_chat_template(turns, tokenize=False, add_generation_prompt=True, **options)
+    return tuple(tokenizer(text, add_special_tokens=False)["input_ids"])
+
+
 def _preamble(model: LanguageModel, chat: bool, instruction: str, examples: str) -> tuple[int, ...]:
     "The tokens before every line."
     tokenizer = model.tokenizer
@@ -104,13 +111,7 @@ def _preamble(model: LanguageModel, chat: bool, instruction: str, examples: str)
     if not chat:
         start = takewhile(tokenizer.all_special_ids.__contains__, tokenizer("x")["input_ids"])
         return (*start, *before_a_line(f"{instruction}\n{examples}"))
-    turn = [{"role": "user", "content": instruction}]
-    options = {
-        "enable_thinking": False,
-        "strftime_now": date(2025, 1, 1).strftime,
-    }  # today's date would expire the cache
-    opening = tokenizer.apply_chat_template(turn, tokenize=False, add_generation_prompt=True, **options)
-    return (*tokenizer(opening, add_special_tokens=False)["input_ids"], *before_a_line(examples))
+    return (*chat_opening(tokenizer, [{"role": "user", "content": instruction}]), *before_a_line(examples))
 
 # %% ../../nbs/readers/09_judges.ipynb #d58a1ff4
 @dataclass(frozen=True)

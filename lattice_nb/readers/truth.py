@@ -38,7 +38,7 @@ if TYPE_CHECKING:
 
 # %% auto #0
 __all__ = ['AUTOMATIC', 'WORDING', 'notes_on_texts', 'remarks', 'truth_reading', 'TruthReader', 'Asker', 'with_head',
-           'truth_reader', 'domain_of', 'judge_of']
+           'truth_reader', 'judge_of']
 
 # %% ../../nbs/readers/11_truth.ipynb #44719fa3
 def _unknown(answers: Floats, settings: Asking = Asking()) -> list[str]:
@@ -192,11 +192,6 @@ def truth_reader(
     wordings = tuple(map(str, patterns)) or (AUTOMATIC,)
     reader = TruthReader(models=(card,), exam=exam, patterns=wordings, domain=domain or "", guessed=guessed)
     return replace(reader, wording=WORDING), judge
-
-
-def domain_of(reader: Reader) -> str:
-    "The domain, if `reader` is of a kind that has one."
-    return reader.domain if isinstance(reader, TruthReader) else ""
 
 
 def judge_of(reader: TruthReader, access: Access) -> Judge:

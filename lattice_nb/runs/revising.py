@@ -145,7 +145,7 @@ class Parts:
     table: Table | None
     sorting: Sorted | Placed | None
     access: Access
-    spread: bool
+    spread: bool | Mask  # whether the rows may be sorted again, or which of them
 
     @property
     def traits(self) -> Traits:
@@ -263,13 +263,14 @@ def revise(
     tree, rows = edited(followed(tree, run.traits, before_edits), traits, lines, parts.split)
     tree = followed(tree, before_edits, traits)
     arrived = [row for row in rows.each if row.id not in run.rows.by_id and row.id not in tree.moved]
+    new = np.isin([row.id for row in rows.read.each], [row.id for row in arrived])
     if isinstance(sorting, Placed):
         tree = with_given_homes(tree, arrived, sorting.sorter.group_column)
+        parts.spread = spread if lines else spread & new  # a new row that comes sorted moves no old one
     tree = parts.follow(tree, rows)
     if regroup or tree.size != run.tree.size:
         tree = parts.redraft(tree)
     if isinstance(parts.sorting, Placed) and arrived:
-        new = np.isin([row.id for row in rows.read.each], [row.id for row in arrived])
         tree = with_proposal(tree, parts.sorting, as_shown(rows), new, access)
     elif any(edit.action == "add" and edit in tree.edits[len(run.tree.edits) :] for edit in tree.proposed):
         tree = replace(tree, proposed=())

@@ -68,7 +68,7 @@ def given_tree(rows: Rows, categories: Categories | None, column: str, blank: Tr
 
 # %% ../../nbs/runs/10_sorting.ipynb #1f3e17e0
 def learnt(
-    tree: Tree, rows: Rows, table: Table | None, placed: Placed, access: Access, spread: bool = True
+    tree: Tree, rows: Rows, table: Table | None, placed: Placed, access: Access, spread: bool | Mask = True
 ) -> tuple[Tree, Placed]:
     "`tree` and `placed`, once the sorter has learnt from the first, and the rows have followed it."
     before = traits_of(rows, table, placed)

@@ -9,7 +9,6 @@ __all__ = ['Menu', 'NOWHERE', 'Tokens', 'Option', 'words_of', 'instruction_for',
 # %% ../../nbs/sorting/05_choices.ipynb #89fb3ec3
 from collections import defaultdict
 from collections.abc import Sequence
-from datetime import date
 from os.path import commonprefix
 from typing import Any, NamedTuple
 
@@ -21,7 +20,7 @@ from ..files.errors import progress_bar
 from ..files.rows import Row
 from ..files.writing import folded
 from ..readers.asking import Judge
-from ..readers.judges import LocalJudge, tokens_after
+from ..readers.judges import LocalJudge, chat_opening, tokens_after
 from ..readers.patterns import TEXT_CHARACTERS, defused
 
 # %% ../../nbs/sorting/05_choices.ipynb #216c1b8c
@@ -69,9 +68,7 @@ def opening_for(tokenizer: Any, instruction: str) -> Tokens:
     turns = [{"role": "user", "content": instruction}]
     if "/system_override" in tokenizer.chat_template:  # how SmolLM3 is told to leave out its own system message
         turns.insert(0, {"role": "system", "content": "/no_think /system_override"})
-    options = {"enable_thinking": False, "strftime_now": date(2025, 1, 1).strftime}
-    text = tokenizer.apply_chat_template(turns, tokenize=False, add_generation_prompt=True, **options)
-    return tuple(tokenizer(text, add_special_tokens=False)["input_ids"])
+    return chat_opening(tokenizer, turns)
 
 
 def _locally(judge: LocalJudge, rows: Sequence[Row], menus: Sequence[Menu], by: str) -> Floats:

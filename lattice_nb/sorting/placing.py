@@ -194,7 +194,7 @@ def _with_moves(labels: Floats, categories: Sequence[Category], tree: Tree, rows
 
 
 def taught(
-    placed: Placed, tree: Tree, rows: Rows, taken: Sequence[str], access: Access, spread: bool = True
+    placed: Placed, tree: Tree, rows: Rows, taken: Sequence[str], access: Access, spread: bool | Mask = True
 ) -> tuple[Tree, Placed]:
     "`tree` and `placed` in step with each other. The `taken` names are those of a table's attributes."
     old, signs = placed.sorter.categories, placed.signs
@@ -213,8 +213,8 @@ def taught(
         shown = [j for j in unread if not categories[j].description and (labels[:, j] == 1).sum() >= ENOUGH]
         said[:, shown] = np.where(signs.read[:, None], LEAST, np.nan)
     signs = replace(signs, meanings=meanings, said=said)
-    held = np.where(spread and bool(unread or ((labels == 1) != (before == 1)).any()), FREE, placed.homes)
-    if not spread:
+    held = np.where(spread & bool(unread or ((labels == 1) != (before == 1)).any()), FREE, placed.homes)
+    if not np.all(spread):
         held[np.isin(held, [j for j, category in enumerate(categories) if not category.group])] = NO_HOME
     return tree, placed_from(replace(placed.sorter, categories=categories), signs, tuple(rows), labels, held)
 

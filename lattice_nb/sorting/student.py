@@ -48,8 +48,7 @@ class Teaching:
     encoder_alone: float = 1.5  # and where it has none
     imagined: float = 3  # rows for each category, evenly spread, that temper the correction of favourites
     rounds: int = 5  # of that correction
-    placed: float = 2  # the weight of a row that the user has placed, where a trusted opinion has 1
-    locality: float = 1.5  # how quickly the correction around such a row fades with distance
+    locality: float = 1.5  # how quickly the correction around a row that the user has placed fades with distance
     slack: float = 0.25  # the penalty of that correction
     most_remembered: int = 2000  # such rows, since its cost is their square
     curve: tuple[float, float, float] = (-2.2, 4.9, 3.0)  # confidence: a constant, the best score, and its lead
@@ -94,7 +93,7 @@ def student_scores(signs: Signs, placed: Floats, settings: Teaching = Teaching()
     read, targets_of_read = opinions(signs, settings)
     targets[read], weights[read] = targets_of_read, signs.trust
     taught = placed.any(axis=1)
-    targets[taught], weights[taught] = placed[taught], settings.placed
+    targets[taught], weights[taught] = placed[taught], 1
     examples = np.flatnonzero(weights)
     targets = np.column_stack([targets, np.nan_to_num(signs.nowhere) * ~taught])
     scores = Ridge().fit(vectors[examples], targets[examples], weights[examples]).predict(vectors)

@@ -29,6 +29,7 @@ from ..groups.tree import Edit
 from ..runs.loading import keep_work
 from ..runs.run import Run, taxonomy
 from ..runs.storage import RUN_FILE, run_bytes
+from ..sorting.placed import Placed
 from .boxes import rendered
 from .explorer import Namer, drawable
 from .plots import heatmap
@@ -115,10 +116,11 @@ def write_run(
         files["audit.csv"] = csv_text(row if texts else row[:3] for row in rows)
     if evaluation:
         files["metrics.json"] = evaluation.to_json()
+    cards = [*run.reader.models, *([run.sorting.sorter.encoder] if isinstance(run.sorting, Placed) else [])]
     with locked(folder):
         check_folder(folder, files, run.tree.seen)
         keep_work(Path(folder, RUN_FILE), run)
-        return write_folder(folder, files, [card.plain() for card in run.reader.models], run.tree.seen)
+        return write_folder(folder, files, [card.plain() for card in dict.fromkeys(cards)], run.tree.seen)
 
 # %% ../../nbs/views/07_outputs.ipynb #85b90386
 def write_lattice(

@@ -18,7 +18,6 @@ from ..evaluation.metrics import Evaluation
 from ..fca.context import Context
 from ..fca.lattice import Lattice
 from ..groups.taxonomy import Taxonomy
-from ..readers.truth import domain_of
 from ..runs.run import Run, taxonomy, without_paths
 from .explorer import Namer, context_data, drawable, run_data
 
@@ -93,9 +92,8 @@ def _how_made(run: Run) -> Section:
     unused = () if run.table and "log_prob" in run.tensor else ("direction", "method", "per_piece")
     options = run.options.plain() if run.table else {}
     made |= {name: value for name, value in options.items() if value is not None and name not in unused}
-    reader = run.reader
-    recorded: dict[str, str | None] = {"reader": reader.name, "domain": domain_of(reader), "encoder": run.encoder}
-    recorded |= {"preset": run.origin.preset, "date": run.origin.date}
+    recorded: dict[str, str | None] = {"reader": run.reader.name, "domain": getattr(run.reader, "domain", None)}
+    recorded |= {"encoder": run.encoder, "preset": run.origin.preset, "date": run.origin.date}
     made |= {name: value for name, value in recorded.items() if value}
     made |= ({"labelled cells": run.labelled.sum()} if run.table else {}) | run.origin.versions
     note = "A cell's confidence is the chance that it is as shown. "
