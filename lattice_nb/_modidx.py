@@ -1108,6 +1108,8 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                                                                                    'lattice_nb/models/loading.py'),
                                            'lattice_nb.models.loading.LanguageModel.precision': ( 'models/loading.html#languagemodel.precision',
                                                                                                   'lattice_nb/models/loading.py'),
+                                           'lattice_nb.models.loading._bytes_of': ( 'models/loading.html#_bytes_of',
+                                                                                    'lattice_nb/models/loading.py'),
                                            'lattice_nb.models.loading._check_head': ( 'models/loading.html#_check_head',
                                                                                       'lattice_nb/models/loading.py'),
                                            'lattice_nb.models.loading._device_for': ( 'models/loading.html#_device_for',

@@ -58,6 +58,12 @@ def resident(part: torch.nn.Module) -> AbstractContextManager[object]:
     return fetched
 
 
+def _bytes_of(tensor: torch.Tensor) -> Iterator[torch.Tensor]:
+    "The bytes of `tensor`, on the CPU. They leave a GPU several times as fast in small pieces of pinned memory."
+    for piece in tensor.detach().reshape(-1).contiguous().view(torch.uint8).split(2**22):
+        yield torch.empty_like(piece, device="cpu", pin_memory=True).copy_(piece) if piece.is_cuda else piece.cpu()
+
+
 def fingerprint(network: Any) -> str | None:
     "A hash of what `network` computes, or None if code of the user's takes part."
     digest = xxhash.xxh3_128(network.config.to_json_string().encode())
@@ -69,7 +75,8 @@ def fingerprint(network: Any) -> str | None:
         digest.update(repr((name, type(part).__name__, settings)).encode())
         with resident(part):
             for tensor in chain(part.parameters(recurse=False), part.buffers(recurse=False)):
-                digest.update(tensor.detach().reshape(-1).cpu().view(torch.uint8).numpy())
+                for piece in _bytes_of(tensor):
+                    digest.update(piece.numpy())
     return digest.hexdigest()
 
 # %% ../../nbs/models/03_loading.ipynb #f8314fb5
