@@ -18,7 +18,7 @@ from lattice_nb.groups.taxonomy import counts_table
 from lattice_nb.models.cards import Card
 from lattice_nb.sorting import placing
 from lattice_nb.sorting.categories import read_categories, tree_of
-from lattice_nb.sorting.student import Teaching
+from lattice_nb.sorting.student import Signs, Teaching, chances, is_unsure, student_scores
 
 pytestmark = pytest.mark.filterwarnings("ignore::lattice_nb.LatticeWarning")
 MINI = "sentence-transformers/all-MiniLM-L6-v2"
@@ -236,6 +236,17 @@ def test_a_language_model_reads_only_a_sample(monkeypatch, longest_menu):
     read = run.sorting.signs.said[(run.sources == "read").all(axis=1)]
     assert read.shape == (18, 9) and ((read > 0).sum(axis=1) == (9 if longest_menu else 3)).all()
     assert "read 18 rows" in str(run.verdict) and right(run).mean() > 0.5
+
+
+def test_rows_that_the_model_rejects_get_no_group_and_no_confidence(mini):
+    parking = ["Where can visitors park?", "My parking permit has expired", "A van is blocking the car park"]
+    vectors, names = mini.embed([*SHOP.Description, *parking]), mini.embed(list(PATHS.values()))
+    said = np.full((63, 9), 1e-4)
+    said[range(60), [list(PATHS).index(sku[0]) for sku in SHOP.SKU]], said[60:, 6] = 1, 0.02  # the least unlikely
+    nowhere = 1 - said.sum(axis=1).clip(max=1)
+    nowhere[1] = 0.9  # one good row is doubted too
+    scores, _ = student_scores(Signs(vectors, names, said, nowhere), np.zeros((63, 9)))
+    assert np.flatnonzero(is_unsure(chances(scores))).tolist() == [60, 61, 62]
 
 
 def test_attributes_go_beside_categories(tmp_path):

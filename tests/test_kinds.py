@@ -9,8 +9,10 @@ import pytest
 from conftest import SMOL_360, edits_of, shape_of
 
 import lattice_nb as ln
+from lattice_nb.files.rows import named_rows
 from lattice_nb.models.cards import Card
 from lattice_nb.readers.asking import Exam
+from lattice_nb.sorting.kinds import Search, find_kinds
 
 pytestmark = pytest.mark.filterwarnings("ignore:The model")
 PATHS = {
@@ -236,3 +238,17 @@ def test_groups_of_attributes_stand_beside_nouns_only_when_more_are_asked_for(ju
     for groups in None, 12:
         run = ln.ask(None, KINDS, [*TRAITS, "is tame"], suggest=True, groups=groups)
         assert any("is tame" in group.name for group in ln.taxonomy(run)) == bool(groups)
+
+
+def test_a_noun_for_just_over_half_of_the_list_is_kept_if_nothing_narrower_comes():
+    nouns = {f"rake {i}": "Home & Garden" for i in range(8)} | {f"light {i}": "lamp" for i in range(7)}
+
+    class Stubborn:
+        def complete(self, instruction, examples, lines):
+            return [nouns.get(re.split("[.:]", line)[0], "") for line in lines]
+
+    def ask(claims, wanted):
+        return np.array([[1 if claim.endswith(noun) else -1 for claim in claims] for noun in nouns.values()], float)
+
+    kinds, _ = find_kinds(Search(Stubborn(), ask, named_rows(nouns).each, "", "", 20))
+    assert {kind.noun for kind in kinds} == set(nouns.values())

@@ -41,7 +41,8 @@ def cache(
             for file in files if clear else ():
                 file.unlink(missing_ok=True)
         except OSError as error:
-            raise InputError(f"Cannot delete {place}: {error.strerror}. Stop any run that is using it.") from error
+            remedy = "Check that you may write there, and that no run is using it."
+            raise InputError(f"Cannot delete {place}: {error.strerror}. {remedy}") from error
         print(f"Cleared {size:,.1f} MB from {place}." if clear else f"{what} in {place}: {size:,.1f} MB.")
     if not clear:
         print("To empty them, add --clear. The downloaded models are in Hugging Face's own cache.")

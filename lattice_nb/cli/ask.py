@@ -172,7 +172,7 @@ def _report(before: Run, after: Run, out: Path) -> None:
         old, new = before.tree.homes, after.tree.homes
         answered = {row.id for row, cells in zip(after.rows.read.each, after.labelled) if cells.any()}
         followers = [row for row in new.keys() - {*after.tree.moved, *answered} if old.get(row, new[row]) != new[row]]
-        print(f"{counted(len(followers), 'row')} changed groups in turn.\n")
+        print(f"Besides those that you placed, {counted(len(followers), 'row')} changed groups.\n")
         return finish(after, out, None, tables=tables)
     print(f"{counted(len(changed), 'cell')} changed: {yours:,} by your answers, and {len(changed) - yours:,} in turn.")
     print(f"{counted(max(added, 0), 'new cell')}; {counted(len(answered_cells(after)), 'answer')} in all.")

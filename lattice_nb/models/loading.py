@@ -60,7 +60,7 @@ def resident(part: torch.nn.Module) -> AbstractContextManager[object]:
 
 def _bytes_of(tensor: torch.Tensor) -> Iterator[torch.Tensor]:
     "The bytes of `tensor`, on the CPU. They leave a GPU several times as fast in small pieces of pinned memory."
-    for piece in tensor.detach().reshape(-1).contiguous().view(torch.uint8).split(2**22):
+    for piece in torch.split(tensor.detach().reshape(-1).contiguous().view(torch.uint8), 2**22):
         yield torch.empty_like(piece, device="cpu", pin_memory=True).copy_(piece) if piece.is_cuda else piece.cpu()
 
 
@@ -76,7 +76,7 @@ def fingerprint(network: Any) -> str | None:
         with resident(part):
             for tensor in chain(part.parameters(recurse=False), part.buffers(recurse=False)):
                 for piece in _bytes_of(tensor):
-                    digest.update(piece.numpy())
+                    digest.update(piece.numpy().data)
     return digest.hexdigest()
 
 # %% ../../nbs/models/03_loading.ipynb #f8314fb5

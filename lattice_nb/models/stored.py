@@ -67,8 +67,11 @@ def part_for(files: Mapping[str, Path], linear: Collection[str]) -> Part:
     fresh = _converted(files, linear)
     try:
         write_file(path, save(*fresh))
-    except InputError:
-        warn(f"The 8-bit weights cannot be kept in {path.parent}, so each run will convert them. Make room there.")
+    except InputError as error:
+        warn(
+            f"The 8-bit weights cannot be kept in {path.parent} ({getattr(error.__cause__, 'strerror', error)}), so "
+            "each run will convert them. Set LATTICE_NB_CACHE to a writable folder with room."
+        )
     return _mapped(path) or fresh
 
 # %% ../../nbs/models/16_stored.ipynb #7dc5e044
@@ -91,7 +94,7 @@ def stored_weights(folder: Path, linear: Collection[str]) -> Part:
     shares = [{key: files[key] for key in keys[start : start + size]} for start in range(0, len(keys), size)]
     with side_by_side(len(shares)) as pool:
         made = pool.map(lambda share: part_for(share, linear), shares)
-        parts = list(tqdm(made, "converting to 8 bits, once", len(shares), leave=False, unit=" parts", delay=2))
+        parts = list(tqdm(made, "preparing the 8-bit weights", len(shares), leave=False, unit=" parts", delay=2))
     return {k: v for part in parts for k, v in part[0].items()}, {k: v for part in parts for k, v in part[1].items()}
 
 

@@ -116,19 +116,22 @@ def _rows(
     mask = engine.model.tokenizer.mask_token_id if engine.model.kind == "masked" else None
     # A causal model reads both directions off the same sentences, so it takes them together.
     groups = [[d] for d in range(len(directions))] if mask is not None else [list(range(len(directions)))]
+    turns = []
     for group, (b, filled) in product(groups, enumerate(fillings)):
-        order = filled.pattern.order
-        given = 0 if mask is None else 1 - order.index(directions[group[0]])
-        for i in range(len(filled.words[given])):
-            cells = [(j, i) if given else (i, j) for j in range(len(filled.words[1 - given]))]
-            sentences = filled.tokens(cells)
-            places, pieces, questions = [], [], []
-            for d in group:
-                at = 2 * order.index(directions[d])
-                places += [(x, y, b, d) if order[0] == "object" else (y, x, b, d) for x, y in cells]
-                pieces += [spans[at + 1][1] - spans[at + 1][0] for _, spans in sentences]
-                questions += [questions_for(ids, spans[at], spans[at + 1], method, mask) for ids, spans in sentences]
-            yield places, pieces, questions
+        given = 0 if mask is None else 1 - filled.pattern.order.index(directions[group[0]])
+        count = len(filled.words[given])
+        turns += [((i + 0.5) / count, group, b, given, i) for i in range(count)]
+    for _, group, b, given, i in sorted(turns):  # every block gets its share of each direction, so the pace is even
+        filled, order = fillings[b], fillings[b].pattern.order
+        cells = [(j, i) if given else (i, j) for j in range(len(filled.words[1 - given]))]
+        sentences = filled.tokens(cells)
+        places, pieces, questions = [], [], []
+        for d in group:
+            at = 2 * order.index(directions[d])
+            places += [(x, y, b, d) if order[0] == "object" else (y, x, b, d) for x, y in cells]
+            pieces += [spans[at + 1][1] - spans[at + 1][0] for _, spans in sentences]
+            questions += [questions_for(ids, spans[at], spans[at + 1], method, mask) for ids, spans in sentences]
+        yield places, pieces, questions
 
 # %% ../../nbs/readers/04_tensor.ipynb #c8f27caa
 def read_tensor(

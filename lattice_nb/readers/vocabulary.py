@@ -9,13 +9,14 @@ __all__ = ['slot_words', 'slot_prompts', 'expectations', 'of_kind', 'suggest_nam
 import re
 import unicodedata
 from collections.abc import Iterable, Sequence
+from itertools import chain
 
 import numpy as np
 from numpy.typing import NDArray
 from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
 from ..fca.concepts import Concept
-from ..files.errors import InputError, some, warn
+from ..files.errors import InputError, progress_bar, some, warn
 from ..models.engine import Engine
 from ..models.loading import LanguageModel
 from ..models.pieces import Tokens, check_length, tokenise
@@ -80,9 +81,10 @@ def expectations(engine: Engine, patterns: Sequence[Pattern], objects: Sequence[
     if engine.model.kind != "masked" or not engine.runner.shortcut:
         return None
     total = np.zeros(1)
-    for pattern in patterns:
-        prompts = slot_prompts(engine.model, pattern, "attribute", objects)
-        readouts = engine.read("fill", prompts)
+    each = [slot_prompts(engine.model, pattern, "attribute", objects) for pattern in patterns]
+    with progress_bar("comparing the objects", len(objects) * len(patterns)) as progress:
+        readouts = engine.read("fill", chain(*each), progress)
+    for prompts in each:
         states = np.stack([readouts[prompt].reshape(len(engine.layers) or 1, -1)[:, :-1] for prompt in prompts], 1)
         total = total + np.stack([unit_rows(layer) for layer in states])
     return total

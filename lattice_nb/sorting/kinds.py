@@ -118,7 +118,6 @@ def nouns_among(search: Search, among: Mask, facet: str) -> tuple[Support, str]:
     support, most = search.propose(among, facet), search.settings.most
     count = len(set().union(*support.values()))
     if not facet and support and len(support[first := next(iter(support))]) > count / 2 and count > 4:
-        search.tried.add(_stem(first))
         return nouns_among(search, among, f"kind of {first}")
     support = with_broader(support, [""] * len(support) if facet else broader_nouns(search.judge, list(support)))
     if among.all():

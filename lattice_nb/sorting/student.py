@@ -52,7 +52,7 @@ class Teaching:
     slack: float = 0.25  # the penalty of that correction
     most_remembered: int = 2000  # such rows, since its cost is their square
     curve: tuple[float, float, float] = (-2.2, 4.9, 3.0)  # confidence: a constant, the best score, and its lead
-    nowhere: float = 0.8  # the probability of "none of these" from which an unsure row gets no group
+    nowhere: float = 0.8  # the probability of "none of these" from which a row may belong in no group
     unsure: tuple[float, float] = (0.3, 0.2)  # a row is that below this confidence, or this little above a blind guess
     ignorant: float = 0.1  # the trust below which the model's "none of these" is not heeded
 
@@ -91,7 +91,8 @@ def student_scores(signs: Signs, placed: Floats, settings: Teaching = Teaching()
     vectors = normalize(signs.vectors - signs.vectors.mean(axis=0, dtype=float))
     targets, weights = np.zeros(placed.shape), np.zeros(len(placed))
     read, targets_of_read = opinions(signs, settings)
-    targets[read], weights[read] = targets_of_read, signs.trust
+    belongs = np.interp(np.nan_to_num(signs.nowhere[read]), (settings.nowhere, 1), (1, 0))
+    targets[read], weights[read] = targets_of_read * belongs[:, None], signs.trust
     taught = placed.any(axis=1)
     targets[taught], weights[taught] = placed[taught], 1
     examples = np.flatnonzero(weights)
