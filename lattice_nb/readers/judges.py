@@ -10,7 +10,7 @@ import os
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date
-from functools import cache
+from functools import cache, partial
 from itertools import takewhile
 from typing import TYPE_CHECKING, Any
 
@@ -242,9 +242,10 @@ def checked_error(
 ) -> float:
     "The disagreement between `head` and the whole model, on a sample of `places`."
     sample = sample_of_places(places, *settings.checked)
-    whole = questions.put(judge.weigh, sample, "a sample, with every layer")
-    early = questions.put(stopping_at(judge, head).weigh, sample, "the sample, stopping early")
-    return disagreement(early, whole, exam)
+    both = replace(judge, engine=judge.engine.at([head.layer, -1]))  # one pass gives the head's layer and the last
+    read = questions.put(partial(both.readouts, states=True), sample, "checking a sample")
+    read = read.reshape(len(sample), len(both.engine.layers), -1)  # [cell, layer, the answer and then the state]
+    return disagreement(head(read[:, 0, 1:]), read[:, -1, 0], exam)
 
 # %% ../../nbs/readers/09_judges.ipynb #938d39fc
 def head_for(judge: Judge, card: Card, questions: Questions) -> Head | None:
